@@ -70,7 +70,7 @@ func Observe(ctx context.Context, o Observer) context.Context {
 
 // Site returns what is hosting the page: the server, or a static site and its tables.
 func (c *Client) Site(ctx context.Context) (api.Site, error) {
-	return Server[api.Site](ctx, c, api.SiteFile, nil)
+	return Server[api.Site](ctx, c, api.SitePath, nil)
 }
 
 // Server asks the page's own host for a document. The path is relative to the

@@ -18,10 +18,10 @@ type Table struct {
 	onStatus atomic.Pointer[func(api.Status)]
 }
 
-// Open opens a link's table. allow lists prefixes outside the table's folder
-// that its files may lie under.
-func (c *Client) Open(ctx context.Context, table string, allow ...string) (*Table, error) {
-	t := &Table{client: c, source: api.Source{Handle: c.nextHandle(), Table: table, Allow: allow}}
+// Open opens the table that a link's table, share and allow keys name.
+func (c *Client) Open(ctx context.Context, link api.Link) (*Table, error) {
+	source := api.Source{Handle: c.nextHandle(), Table: link.Table, Share: link.Share, Allow: api.SplitList(link.Get("allow"))}
+	t := &Table{client: c, source: source}
 	opened, err := call[api.Opened](ctx, t, api.Call{Method: api.MethodOpen})
 	if err != nil {
 		t.Close()
@@ -115,8 +115,8 @@ func (r *Result) Window(ctx context.Context, query api.WindowQuery) (api.Window,
 
 // Load pulls the result to its end, and returns a window with the view's final
 // counts and no rows. Progress with the stage "rows loaded" counts them.
-func (r *Result) Load(ctx context.Context, view api.View) (api.Window, error) {
-	return r.Window(ctx, api.WindowQuery{View: view, ToEnd: true})
+func (r *Result) Load(ctx context.Context, view api.Arrangement) (api.Window, error) {
+	return r.Window(ctx, api.WindowQuery{Arrangement: view, ToEnd: true})
 }
 
 // Record returns every cell of a row in full. index is the row's api.Row.Index.

@@ -35,8 +35,9 @@ type Call struct {
 
 // Source says which table a call is about, and how to reach it.
 type Source struct {
-	Handle int      `json:"handle"` // the caller's number for this opening of the table
-	Table  string   `json:"table"`  // a link's table: a URL, a listed name, a share or a dropped folder
+	Handle int      `json:"handle"`          // the caller's number for this opening of the table
+	Table  string   `json:"table"`           // a link's table: a URL, a listed name or a dropped folder
+	Share  string   `json:"share,omitempty"` // a link's share: a packed grant, or the URL of a share file
 	Allow  []string `json:"allow,omitempty"`
 	// Base is the URL that a relative Table is resolved against, and Hook says
 	// that the embedding site signs the URLs. The carrying JavaScript sets both.
@@ -104,15 +105,15 @@ type Piece struct {
 	Last bool `json:"last"`
 }
 
-// View filters and sorts a held result. The zero View is the result as it came.
-type View struct {
+// Arrangement filters and sorts a held result. The zero value is the result as it came.
+type Arrangement struct {
 	Where   string `json:"where,omitempty"`
 	OrderBy string `json:"orderBy,omitempty"` // "a desc, b"; it needs every row
 }
 
 // WindowQuery asks for the cells of some rows of a result.
 type WindowQuery struct {
-	View
+	Arrangement
 	Offset  int64 `json:"offset"`
 	Count   int   `json:"count"`
 	Columns []int `json:"columns,omitzero"` // indexes into Window.Columns; nil is all
