@@ -1,0 +1,169 @@
+package values
+
+import (
+	"bytes"
+	"encoding/hex"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/iceberg-go"
+	"github.com/goccy/go-json/jsontext"
+	"github.com/google/uuid"
+)
+
+// AppendJSON appends v as the jsonl format encodes it: longs, decimals, times
+// and bytes as strings, a struct as an object, a map as [key, value] pairs.
+func AppendJSON(buf []byte, t iceberg.Type, v any) []byte {
+	if v == nil {
+		return append(buf, "null"...)
+	}
+	switch t := t.(type) {
+	case iceberg.BooleanType, iceberg.Int32Type:
+		return appendPrimitive(buf, t, v)
+	case iceberg.Float32Type, iceberg.Float64Type:
+		if f := widen(v); !math.IsNaN(f) && !math.IsInf(f, 0) {
+			return appendFloat(buf, f)
+		}
+	case iceberg.StringType:
+		return AppendQuoted(buf, v.(string))
+	case iceberg.VariantType:
+		return append(appendVariant(append(buf, `{"variant":`...), v), '}')
+	case *iceberg.StructType:
+		members := v.([]any)
+		return appendJoined(buf, '{', '}', len(members), func(buf []byte, i int) []byte {
+			return AppendJSON(append(AppendQuoted(buf, t.FieldList[i].Name), ':'), t.FieldList[i].Type, members[i])
+		})
+	case *iceberg.ListType:
+		elements := v.([]any)
+		return appendJoined(buf, '[', ']', len(elements), func(buf []byte, i int) []byte {
+			return AppendJSON(buf, t.Element, elements[i])
+		})
+	case *iceberg.MapType:
+		entries := v.([]Entry)
+		return appendJoined(buf, '[', ']', len(entries), func(buf []byte, i int) []byte {
+			buf = append(AppendJSON(append(buf, '['), t.KeyType, entries[i].Key), ',')
+			return append(AppendJSON(buf, t.ValueType, entries[i].Value), ']')
+		})
+	}
+	return append(appendPrimitive(append(buf, '"'), t, v), '"')
+}
+
+// AppendQuoted appends text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+func AppendQuoted(buf []byte, text string) []byte {
+	buf, _ = jsontext.AppendQuote(buf, text) // its only error reports the replacement
+	return buf
+}
+
+func appendJoined(buf []byte, open, end byte, n int, item func([]byte, int) []byte) []byte {
+	buf = append(buf, open)
+	for i := range n {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		buf = item(buf, i)
+	}
+	return append(buf, end)
+}
+
+// Text returns v for people and for CSV: as [AppendJSON] gives it, without the
+// quotes around a primitive, and with geometry as WKT. Null is "NULL".
+func Text(t iceberg.Type, v any) string {
+	if text, ok := v.(string); ok {
+		return text
+	}
+	return string(AppendText(nil, t, v))
+}
+
+// AppendText appends [Text].
+func AppendText(buf []byte, t iceberg.Type, v any) []byte {
+	if v == nil {
+		return append(buf, "NULL"...)
+	}
+	switch t.(type) {
+	case iceberg.GeometryType, iceberg.GeographyType:
+		return appendGeometry(buf, v.([]byte))
+	case iceberg.VariantType, iceberg.NestedType:
+		return AppendJSON(buf, t, v)
+	}
+	return appendPrimitive(buf, t, v)
+}
+
+func appendPrimitive(buf []byte, t iceberg.Type, v any) []byte {
+	switch t := t.(type) {
+	case iceberg.BooleanType:
+		return strconv.AppendBool(buf, v.(bool))
+	case iceberg.Int32Type:
+		return strconv.AppendInt(buf, int64(v.(int32)), 10)
+	case iceberg.Int64Type:
+		return strconv.AppendInt(buf, v.(int64), 10)
+	case iceberg.Float32Type, iceberg.Float64Type:
+		return appendFloat(buf, widen(v))
+	case iceberg.DecimalType:
+		return appendDecimal(buf, v.(decimal128.Num), t.Scale())
+	case iceberg.DateType:
+		return time.Unix(int64(v.(int32))*86_400, 0).UTC().AppendFormat(buf, time.DateOnly)
+	case iceberg.TimeType:
+		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "15:04:05.000000")
+	case iceberg.TimestampType:
+		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000")
+	case iceberg.TimestampTzType:
+		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000-07:00")
+	case iceberg.TimestampNsType:
+		return time.Unix(0, v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000000")
+	case iceberg.TimestampTzNsType:
+		return time.Unix(0, v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000000-07:00")
+	case iceberg.StringType:
+		return append(buf, v.(string)...)
+	case iceberg.UUIDType:
+		return append(buf, uuid.UUID(v.([]byte)).String()...)
+	}
+	return hex.AppendEncode(buf, v.([]byte))
+}
+
+func widen(v any) float64 {
+	if f, ok := v.(float32); ok {
+		return float64(f)
+	}
+	return v.(float64)
+}
+
+// appendFloat writes the shortest digits that read back as f, with an exponent
+// only where JavaScript would use one.
+func appendFloat(buf []byte, f float64) []byte {
+	switch size := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(buf, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(buf, "-Infinity"...)
+	case size != 0 && (size < 1e-6 || size >= 1e21):
+		return strconv.AppendFloat(buf, f, 'e', -1, 64)
+	}
+	return strconv.AppendFloat(buf, f, 'f', -1, 64)
+}
+
+func appendDecimal(buf []byte, n decimal128.Num, scale int) []byte {
+	var space [48]byte
+	var digits []byte
+	if small := int64(n.LowBits()); n.HighBits() == small>>63 {
+		digits = strconv.AppendInt(space[:0], small, 10)
+	} else {
+		digits = n.BigInt().Append(space[:0], 10)
+	}
+	if unsigned, negative := bytes.CutPrefix(digits, []byte("-")); negative {
+		buf, digits = append(buf, '-'), unsigned
+	}
+	for range scale + 1 - len(digits) {
+		buf = append(buf, '0')
+	}
+	buf = append(buf, digits...)
+	if scale == 0 {
+		return buf
+	}
+	point := len(buf) - scale
+	buf = append(buf, 0)
+	copy(buf[point+1:], buf[point:])
+	buf[point] = '.'
+	return buf
+}
