@@ -1,0 +1,291 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+)
+
+// Column describes one column of a grid.
+type Column struct {
+	Name    string
+	Type    string // shown under the name
+	ID      string // keeps its width and place in view when it is renamed; Name by default
+	Numeric bool   // aligned right
+	Width   int    // pixels; 0 fits the first rows
+	Grow    bool   // takes the room that is left
+	Sorted  string // "", "ascending" or "descending"
+	Quiet   bool   // the name is only for screen readers
+}
+
+func (c Column) id() string { return cmp.Or(c.ID, c.Name) }
+
+// Cell is what one cell shows.
+type Cell struct {
+	Text  string // also what Ctrl+C copies and what the width is fitted to
+	Class string // such as "null", "muted", "mono", "add", "remove", "change"
+	Title string
+	Node  Node // shown in place of Text
+}
+
+// Table is what a grid shows in one frame.
+type Table struct {
+	Label   string // names the grid for screen readers
+	Key     string // when it changes, the grid goes to the top and selects nothing
+	Columns []Column
+	Rows    int
+	// Load, if set, is told which rows are about to be drawn, and reports
+	// whether they are at hand. Cell returns the zero Cell for any that is not.
+	Load     func(first, end int) bool
+	Cell     func(row, column int) Cell
+	RowClass func(row int) string // optional
+
+	Inline    bool // as tall as its rows, up to a limit, for use within a document
+	WholeRows bool // the cursor marks rows, not cells
+	Empty     Node // shown under the header when there are no rows
+
+	// All optional. OnSelect follows the cursor; OnClick is a click and OnOpen
+	// is Enter or a double click; OnCompare is either with Ctrl or Cmd held.
+	OnSelect, OnClick, OnOpen, OnCompare func(row, column int)
+	OnSort                               func(column int)
+	// OnCopy replaces Ctrl+C, where cells show only the start of a value.
+	OnCopy func(row, column int)
+	// OnKey sees keys first, and returns true if it used one.
+	OnKey func(key string, row int) bool
+}
+
+// Grid is the state of one virtual grid: keep it in the view and call Render
+// on every frame. Only the rows and columns near the view are in the document.
+type Grid struct {
+	id       string
+	table    Table
+	view     viewport
+	shown    window
+	widths   []int
+	byColumn map[string]int // widths that were fitted or dragged
+
+	selected    bool
+	row, column int
+	reveal      bool // scroll to the cursor after this frame
+	centre      bool
+}
+
+// Cursor returns the selected cell.
+func (g *Grid) Cursor() (row, column int, ok bool) {
+	return g.row, g.column, g.selected && g.row < g.table.Rows && g.column < len(g.table.Columns)
+}
+
+// Select moves the cursor to a row and scrolls to it, without calling OnSelect.
+func (g *Grid) Select(row int) {
+	g.centre = !g.selected || g.row != row
+	g.selected, g.row, g.reveal = true, row, true
+}
+
+// Deselect removes the cursor.
+func (g *Grid) Deselect() { g.selected = false }
+
+// Focus gives the grid the keyboard.
+func (g *Grid) Focus() { Focus("#" + g.id) }
+
+// Render draws the grid.
+func (g *Grid) Render(s *Screen, table Table) Node {
+	if g.id == "" {
+		g.id, g.byColumn, g.table.Key = s.NewID(), map[string]int{}, table.Key
+		g.view.width, g.view.height = app.Window().Size()
+	}
+	anchor, inset := g.leftmost()
+	moved := !slices.EqualFunc(g.table.Columns, table.Columns, func(a, b Column) bool { return a.id() == b.id() })
+	restarted := table.Key != g.table.Key
+	if restarted {
+		g.view.top, g.selected = 0, g.selected && g.reveal
+	}
+	g.table = table
+	g.shown = g.view.window(table.Rows, nil)
+	loaded := table.Load == nil || table.Load(g.shown.firstRow, g.shown.endRow)
+	g.fit(loaded)
+	if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); moved && at >= 0 && g.view.left > 0 {
+		g.view.left = sum(g.widths[:at]) + inset
+	}
+	g.shown = g.view.window(table.Rows, g.widths)
+
+	rows := make([]Node, 0, g.shown.endRow-g.shown.firstRow)
+	for row := g.shown.firstRow; row < g.shown.endRow; row++ {
+		rows = append(rows, g.drawRow(row))
+	}
+	grid := Div("grid", Div("grid-head", g.drawHeader()).Attr("role", "rowgroup"),
+		Style(Div("grid-body", Style(Div("grid-rows", rows...), "top:%dpx", g.shown.top)), "height:%dpx", bodyHeight(table.Rows)).Attr("role", "rowgroup"),
+	).ID(g.id).Attr("role", "grid").TabIndex(0).Aria("label", table.Label).
+		Aria("rowcount", table.Rows+1).Aria("colcount", len(table.Columns))
+	if g.cursorShown() {
+		grid.Aria("activedescendant", g.id+"-cursor")
+	}
+	g.listen(s, Style(grid, "--columns:%s;--before:%dpx;--width:%dpx", g.template(), sum(g.widths[:g.shown.firstColumn]), sum(g.widths)))
+	s.After(func() { g.settle(s, restarted || moved) })
+
+	frame := Div("grid-frame", grid, If(table.Rows == 0, table.Empty))
+	if table.Inline {
+		frame.Class("inline")
+	}
+	if table.Rows == 0 && table.Empty != nil {
+		frame.Class("no-rows")
+	}
+	return Keyed(g.id, frame)
+}
+
+// leftmost returns the first column in view and how much of it is cut off.
+func (g *Grid) leftmost() (id string, inset int) {
+	inset = g.view.left
+	for i, width := range g.widths {
+		if inset < width {
+			return g.table.Columns[i].id(), inset
+		}
+		inset -= width
+	}
+	return "", 0
+}
+
+const (
+	minColumnWidth    = 40
+	maxFittedWidth    = 400
+	pixelsPerLetter   = 7.6
+	columnDecorations = 24 // padding, border and a sort mark
+)
+
+// fit settles each column's width the first time it has rows, so that nothing
+// moves afterwards.
+func (g *Grid) fit(loaded bool) {
+	g.widths = g.widths[:0]
+	for i, column := range g.table.Columns {
+		width := cmp.Or(g.byColumn[column.id()], column.Width)
+		if width == 0 {
+			letters := max(utf8.RuneCountInString(column.Name)+1, min(len(column.Type), 14))
+			for row := g.shown.firstRow; loaded && row < g.shown.endRow; row++ {
+				letters = max(letters, utf8.RuneCountInString(g.table.Cell(row, i).Text))
+			}
+			width = min(int(float64(letters)*pixelsPerLetter)+columnDecorations, maxFittedWidth)
+			if loaded && g.table.Rows > 0 {
+				g.byColumn[column.id()] = width
+			}
+		}
+		g.widths = append(g.widths, width)
+	}
+}
+
+func (g *Grid) template() string {
+	var tracks []string
+	for i := g.shown.firstColumn; i < g.shown.endColumn; i++ {
+		track := strconv.Itoa(g.widths[i]) + "px"
+		if g.table.Columns[i].Grow {
+			track = "minmax(" + track + ",1fr)"
+		}
+		tracks = append(tracks, track)
+	}
+	return strings.Join(tracks, " ")
+}
+
+func (g *Grid) drawHeader() Node {
+	var cells []Node
+	for i := g.shown.firstColumn; i < g.shown.endColumn; i++ {
+		column := g.table.Columns[i]
+		name := Div("grid-name", Span("clip", column.Name), Icon(map[string]string{"ascending": "up", "descending": "down"}[column.Sorted]))
+		if column.Quiet {
+			name.Class("unseen")
+		}
+		cell := Div("grid-heading", name, If(column.Type != "", Span("grid-type", column.Type)), Div("grid-resize")).
+			Attr("role", "columnheader").Aria("colindex", i+1).Aria("sort", column.Sorted).
+			Attr("title", column.Name+" "+column.Type)
+		if column.Numeric {
+			cell.Class("number")
+		}
+		if g.table.OnSort != nil {
+			cell.Class("sortable")
+		}
+		cells = append(cells, cell)
+	}
+	return Div("grid-row", cells...).Attr("role", "row").Aria("rowindex", 1)
+}
+
+func (g *Grid) drawRow(row int) Node {
+	onRow := g.selected && g.row == row
+	cells := make([]Node, 0, g.shown.endColumn-g.shown.firstColumn)
+	for i := g.shown.firstColumn; i < g.shown.endColumn; i++ {
+		content := g.table.Cell(row, i)
+		if content.Node == nil {
+			content.Node = Text(content.Text)
+		}
+		cell := Div(content.Class, content.Node).Attr("role", "gridcell").Attr("aria-colindex", i+1)
+		if content.Title != "" {
+			cell.Attr("title", content.Title)
+		}
+		if g.table.Columns[i].Numeric {
+			cell.Class("number")
+		}
+		if onRow && g.column == i && !g.table.WholeRows {
+			cell.ID(g.id + "-cursor").Class("cursor")
+		}
+		cells = append(cells, cell)
+	}
+	line := Div("grid-row", cells...).Attr("role", "row").Attr("aria-rowindex", row+2)
+	if g.table.RowClass != nil {
+		line.Class(g.table.RowClass(row))
+	}
+	if onRow {
+		line.Aria("selected", true)
+		if g.table.WholeRows {
+			line.ID(g.id + "-cursor").Class("cursor")
+		}
+	}
+	return line
+}
+
+func (g *Grid) cursorShown() bool {
+	w := g.shown
+	return g.selected && g.row >= w.firstRow && g.row < w.endRow &&
+		(g.table.WholeRows || g.column >= w.firstColumn && g.column < w.endColumn)
+}
+
+// settle scrolls as the frame asked, and redraws if other rows are then in view.
+func (g *Grid) settle(s *Screen, restore bool) {
+	element := app.Window().GetElementByID(g.id)
+	if !element.Truthy() {
+		return
+	}
+	if remade := changed(element, "grid", g.id); remade || restore {
+		element.Call("scrollTo", g.view.left, g.view.top)
+	}
+	stale := g.measure(element)
+	if g.reveal && g.row < g.table.Rows {
+		g.scrollToCursor(element)
+		stale = g.measure(element)
+	}
+	if stale {
+		s.Post(nil)
+	}
+}
+
+func (g *Grid) scrollToCursor(element app.Value) {
+	top, left := g.view.showing(g.row, g.table.Rows), g.view.left
+	if far := max(top-g.view.top, g.view.top-top) > 2*RowHeight; g.centre && far {
+		top = int(float64(g.row*RowHeight-g.view.height/2) / g.view.scale(g.table.Rows))
+	}
+	if !g.table.WholeRows && g.column < len(g.widths) {
+		start := sum(g.widths[:g.column])
+		left = min(max(left, start+g.widths[g.column]-g.view.width), start)
+	}
+	element.Call("scrollTo", left, top)
+	g.reveal, g.centre = false, false
+}
+
+// measure reads the viewport and reports whether the document lacks what is in it.
+func (g *Grid) measure(element app.Value) bool {
+	g.view = viewport{
+		top: max(element.Get("scrollTop").Int(), 0), left: max(element.Get("scrollLeft").Int(), 0),
+		width:  element.Get("clientWidth").Int(),
+		height: max(element.Get("clientHeight").Int()-element.Get("firstElementChild").Get("offsetHeight").Int(), RowHeight),
+	}
+	return g.view.window(g.table.Rows, g.widths) != g.shown
+}
