@@ -1,0 +1,129 @@
+package avro
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+)
+
+const (
+	magic    = "Obj\x01"
+	syncSize = 16
+)
+
+// Header is the start of a container file.
+type Header struct {
+	Meta map[string][]byte
+	Size int // in bytes; the first block starts here
+	sync []byte
+}
+
+// Block is a run of records, as stored.
+type Block struct {
+	Records int64
+	Data    []byte // compressed; see Decompressor
+}
+
+// ReadHeader parses the header at the start of data. If data stops inside it,
+// the error is ErrTruncated.
+func ReadHeader(data []byte) (*Header, error) {
+	switch {
+	case len(data) == 0:
+		return nil, errors.New("it is empty")
+	case !bytes.HasPrefix([]byte(magic), data[:min(len(data), len(magic))]):
+		return nil, fmt.Errorf("it starts with %q, not with Avro's signature", data[:min(len(data), 16)])
+	}
+	d, h := NewDecoder(data), &Header{Meta: map[string][]byte{}}
+	d.Fixed(len(magic))
+	for n := d.Items(); n > 0; n = d.Items() {
+		for ; n > 0 && d.err == nil; n-- {
+			key := string(d.Bytes())
+			h.Meta[key] = d.Bytes()
+		}
+	}
+	h.sync, h.Size = d.Fixed(syncSize), d.pos
+	if d.err != nil {
+		return nil, d.err
+	}
+	return h, nil
+}
+
+// SchemaText is the JSON of the records' schema.
+func (h *Header) SchemaText() []byte { return h.Meta["avro.schema"] }
+
+// Schema parses the records' schema.
+func (h *Header) Schema() (*Schema, error) { return ParseSchema(h.SchemaText()) }
+
+// Codec names the compression of the blocks.
+func (h *Header) Codec() string {
+	if codec := h.Meta["avro.codec"]; len(codec) > 0 {
+		return string(codec)
+	}
+	return "null"
+}
+
+// NextBlock parses the block at the start of data, and returns its size in the
+// file. If data stops inside it, the error is ErrTruncated.
+func (h *Header) NextBlock(data []byte) (block Block, size int, err error) {
+	d := Decoder{buf: data}
+	block = Block{Records: d.Long(), Data: d.Bytes()}
+	switch sync := d.Fixed(syncSize); {
+	case d.err != nil:
+		return Block{}, 0, d.err
+	case block.Records < 0 || !bytes.Equal(sync, h.sync):
+		return Block{}, 0, errors.New("a block does not end with the file's sync marker")
+	}
+	return block, d.pos, nil
+}
+
+// Blocks yields the blocks of the whole file whose header this is.
+func (h *Header) Blocks(file []byte) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		for rest := file[h.Size:]; len(rest) > 0; {
+			block, size, err := h.NextBlock(rest)
+			if !yield(block, err) || err != nil {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+// Each calls read once for each of the records in data, a decompressed block,
+// and checks that they fill it exactly.
+func (d *Decoder) Each(data []byte, records int64, read func(*Decoder)) error {
+	d.Reset(data)
+	if records > int64(len(data))+emptyItems {
+		return fmt.Errorf("a block of %d bytes claims %d records", len(data), records)
+	}
+	for ; records > 0 && d.err == nil; records-- {
+		read(d)
+	}
+	if d.err == nil && d.Remaining() > 0 {
+		return errors.New("a block holds more than its records")
+	}
+	return d.err
+}
+
+// EachRecord calls read for every record of the whole file whose header this
+// is. Bytes from the decoder last only until read returns.
+func (h *Header) EachRecord(file []byte, read func(*Decoder)) error {
+	var (
+		z Decompressor
+		d Decoder
+	)
+	for block, err := range h.Blocks(file) {
+		if err != nil {
+			return err
+		}
+		data, err := z.Decompress(h.Codec(), block.Data)
+		if err != nil {
+			return err
+		}
+		if err := d.Each(data, block.Records, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
