@@ -1,0 +1,135 @@
+package expr
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// MayMatch reports whether rows with these statistics can match. False is
+// certain; true is not. Bounds need only enclose the values other than null
+// and NaN, so truncated ones do.
+func (p *Predicate) MayMatch(stats values.StatsFunc) bool {
+	return p.decide(func(test *Predicate) bool {
+		return test.Other != nil || test.mayMatch(stats(test.Column.Field().ID))
+	})
+}
+
+// MatchesValues tests one row, whose scalars are given by field id.
+func (p *Predicate) MatchesValues(value func(fieldID int) any) bool {
+	return p.decide(func(test *Predicate) bool {
+		v := value(test.Column.Field().ID)
+		switch {
+		case test.Op == OpIsNull || v == nil:
+			return test.Op == OpIsNull && v == nil
+		case test.Op == OpNotNull:
+			return true
+		case test.Other != nil:
+			other := value(test.Other.Field().ID)
+			return other != nil && test.Op.holds(compare(v, other))
+		}
+		return test.passes(v)
+	})
+}
+
+func (p *Predicate) decide(leaf func(*Predicate) bool) bool {
+	switch {
+	case p == nil:
+		return true
+	case p.Op == OpFalse:
+		return false
+	case p.Children == nil:
+		return leaf(p)
+	}
+	for _, child := range p.Children {
+		if child.decide(leaf) == (p.Op == OpOr) {
+			return p.Op == OpOr
+		}
+	}
+	return p.Op == OpAnd
+}
+
+func (p *Predicate) mayMatch(s values.Stats) bool {
+	t := p.Column.Field().Type
+	switch t.(type) {
+	case iceberg.NestedType, iceberg.VariantType, iceberg.UnknownType:
+		return true // their counts, if any, are of their leaves
+	}
+	if p.Op == OpIsNull {
+		// Writers differ on whether a member of a null struct counts as null.
+		return s.Nulls != 0 || len(p.Column) > 1
+	}
+	// Counts that contradict the bounds prove nothing.
+	counted := s.Values > 0 && s.Nulls >= 0 && s.Lower == nil && s.Upper == nil
+	if counted && s.Nulls == s.Values {
+		return false
+	}
+	if p.Op == OpNotNull {
+		return true
+	}
+	if _, isFloat := p.test.(func(float64) bool); isFloat {
+		if s.NaNs != 0 && p.passes(math.NaN()) {
+			return true
+		}
+		if counted && s.NaNs > 0 && s.Nulls+s.NaNs == s.Values {
+			return false
+		}
+	}
+	if !trusted(t, s.Lower, s.Upper) {
+		return true
+	}
+	return p.mayLieBetween(s.Lower, s.Upper)
+}
+
+// trusted rejects the bounds that writers are known to get wrong.
+func trusted(t iceberg.Type, lower, upper any) bool {
+	if isNaN(lower) || isNaN(upper) || lower != nil && upper != nil && compare(lower, upper) > 0 {
+		return false
+	}
+	if _, isUUID := t.(iceberg.UUIDType); isUUID {
+		// Java orders a UUID as two signed halves, and others as bytes. Keep the ranges that mean the same to both.
+		low, _ := lower.([]byte)
+		high, _ := upper.([]byte)
+		return len(low) == 16 && len(high) == 16 && low[0] == high[0] && (!bytes.Equal(low[:8], high[:8]) || low[8] == high[8])
+	}
+	return true
+}
+
+// mayLieBetween takes a nil bound as no bound.
+func (p *Predicate) mayLieBetween(lower, upper any) bool {
+	if lower != nil && upper != nil && compare(lower, upper) == 0 {
+		return p.passes(lower)
+	}
+	switch p.Op {
+	case OpLt, OpLe:
+		return lower == nil || p.passes(lower)
+	case OpGt, OpGe:
+		return upper == nil || p.passes(upper)
+	case OpEq, OpIn:
+		i := 0
+		if lower != nil {
+			i, _ = slices.BinarySearchFunc(p.Values, lower, compare)
+		}
+		return i < len(p.Values) && !isNaN(p.Values[i]) && (upper == nil || compare(p.Values[i], upper) <= 0)
+	case OpLike:
+		low, _ := lower.(string)
+		high, bounded := upper.(string)
+		return low[:min(len(low), len(p.prefix))] <= p.prefix && (!bounded || high >= p.prefix)
+	case OpNotLike:
+		low, hasLow := lower.(string)
+		high, hasHigh := upper.(string)
+		return !(hasLow && hasHigh && p.isPrefixTest() && strings.HasPrefix(low, p.prefix) && strings.HasPrefix(high, p.prefix))
+	}
+	return true
+}
+
+// isPrefixTest reports whether a LIKE pattern is just 'prefix%'.
+func (p *Predicate) isPrefixTest() bool {
+	parts := SplitLike(p.Values[0].(string))
+	return len(parts) == 2 && parts[0].Wildcard == 0 && parts[1].Wildcard == '%'
+}

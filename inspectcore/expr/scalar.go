@@ -1,0 +1,178 @@
+package expr
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// test is a func(T) bool, where T is the type that widen gives for the column.
+// Four such types let each test be compiled once, and run without boxing.
+type test any
+
+// widen maps a scalar to an int64, float64, string or decimal128.Num of the
+// same order. A value and its promotion widen alike.
+func widen(v any) any {
+	switch v := v.(type) {
+	case bool:
+		return boolOrder(v)
+	case int32:
+		return int64(v)
+	case float32:
+		return float64(v)
+	case []byte:
+		return string(v)
+	}
+	return v
+}
+
+func boolOrder(v bool) int64 {
+	if v {
+		return 1
+	}
+	return 0
+}
+
+// compare orders two scalars of one type, either of which may be promoted.
+func compare(a, b any) int {
+	switch x := widen(a).(type) {
+	case int64:
+		return cmp.Compare(x, widen(b).(int64))
+	case float64:
+		return values.CompareFloats(x, widen(b).(float64))
+	case string:
+		return strings.Compare(x, widen(b).(string))
+	}
+	return a.(decimal128.Num).Cmp(b.(decimal128.Num))
+}
+
+func isNaN(v any) bool {
+	f, ok := widen(v).(float64)
+	return ok && math.IsNaN(f)
+}
+
+// passes runs the predicate's test on one value that is not null.
+func (p *Predicate) passes(v any) bool {
+	switch v := widen(v).(type) {
+	case int64:
+		return p.test.(func(int64) bool)(v)
+	case float64:
+		return p.test.(func(float64) bool)(v)
+	case string:
+		return p.test.(func(string) bool)(v)
+	}
+	return p.test.(func(decimal128.Num) bool)(v.(decimal128.Num))
+}
+
+func valueTest(op Op, args []any) test {
+	switch widen(args[0]).(type) {
+	case int64:
+		return typedTest(op, args, cmp.Compare[int64])
+	case float64:
+		test := typedTest(op, args, values.CompareFloats[float64])
+		if op != OpIn && op != OpNotIn {
+			return test
+		}
+		onNaN := slices.ContainsFunc(args, isNaN) == (op == OpIn) // a map never finds NaN
+		return func(v float64) bool {
+			if math.IsNaN(v) {
+				return onNaN
+			}
+			return test(v)
+		}
+	case string:
+		return typedTest(op, args, strings.Compare)
+	}
+	return typedTest(op, args, decimal128.Num.Cmp)
+}
+
+func typedTest[T comparable](op Op, args []any, order func(a, b T) int) func(T) bool {
+	if op == OpIn || op == OpNotIn {
+		set := make(map[T]struct{}, len(args))
+		for _, arg := range args {
+			set[widen(arg).(T)] = struct{}{}
+		}
+		return func(v T) bool {
+			_, found := set[v]
+			return found == (op == OpIn)
+		}
+	}
+	arg := widen(args[0]).(T)
+	holds := [3]bool{op.holds(-1), op.holds(0), op.holds(1)}
+	return func(v T) bool { return holds[order(v, arg)+1] }
+}
+
+// LikePart is a run of literal text in a LIKE pattern, or one wildcard.
+type LikePart struct {
+	Text     string
+	Wildcard rune // '%' for any text, '_' for one character, or 0
+}
+
+// SplitLike takes a pattern apart. A backslash makes the %, _ or \ after it literal.
+func SplitLike(pattern string) []LikePart {
+	var parts []LikePart
+	var text []byte
+	flush := func() {
+		if len(text) > 0 {
+			parts, text = append(parts, LikePart{Text: string(text)}), nil
+		}
+	}
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case c == '\\' && i+1 < len(pattern) && strings.IndexByte(`%_\`, pattern[i+1]) >= 0:
+			i++
+			text = append(text, pattern[i])
+		case c == '%' || c == '_':
+			flush()
+			parts = append(parts, LikePart{Wildcard: rune(c)})
+		default:
+			text = append(text, c)
+		}
+	}
+	flush()
+	return parts
+}
+
+const maxPattern = 10_000
+
+func likeTest(op Op, pattern string) (prefix string, _ test) {
+	parts := SplitLike(pattern)
+	if len(parts) > 0 && parts[0].Wildcard == 0 {
+		prefix, parts = parts[0].Text, parts[1:]
+	}
+	anyText := LikePart{Wildcard: '%'}
+	var rest func(string) bool
+	switch {
+	case len(parts) == 1 && parts[0] == anyText:
+		rest = func(string) bool { return true }
+	case len(parts) == 3 && parts[0] == anyText && parts[1].Wildcard == 0 && parts[2] == anyText:
+		rest = func(s string) bool { return strings.Contains(s, parts[1].Text) }
+	default:
+		rest = likeRegexp(parts).MatchString
+	}
+	return prefix, func(s string) bool {
+		s, found := strings.CutPrefix(s, prefix)
+		return (found && rest(s)) == (op == OpLike)
+	}
+}
+
+func likeRegexp(parts []LikePart) *regexp.Regexp {
+	var source strings.Builder
+	for _, part := range parts {
+		switch part.Wildcard {
+		case '%':
+			source.WriteString(".*")
+		case '_':
+			source.WriteString(".")
+		default:
+			source.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(part.Text, "\uFFFD")))
+		}
+	}
+	return regexp.MustCompile(`(?s)^` + source.String() + `$`) // quoted, and no longer than maxPattern
+}
