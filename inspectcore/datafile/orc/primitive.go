@@ -47,15 +47,9 @@ func (s *stripe) primitive(n *node, as iceberg.Type) (decoder, error) {
 	} else {
 		next = s.storedStrings(n, streamData)
 	}
-	fixed, _ := values.ArrowType(as).(*arrow.FixedSizeBinaryType)
 	return leaf(func(at slots) []*memory.Buffer {
 		offsets, data := next(at)
-		switch {
-		case s.err != nil:
-			return nil
-		case fixed != nil:
-			return s.fixedWidth(n, at, offsets, data, fixed.ByteWidth)
-		case n.kind == kindChar:
+		if n.kind == kindChar && s.err == nil {
 			data = trimPadding(offsets, data)
 		}
 		return append(buffersOf(offsets), memory.NewBufferBytes(data))
@@ -74,36 +68,21 @@ func converted[From any, To arrow.FixedWidthType](data *runs[From], convert func
 func (s *stripe) floats(n *node, width int) decoder {
 	data := s.stream(n, streamData)
 	return leaf(func(at slots) []*memory.Buffer {
-		return s.spreadBytes(at, data.take(at.count*width), width)
+		stored := data.take(at.count * width)
+		if s.err != nil {
+			return nil
+		}
+		out := make([]byte, at.n*width)
+		if at.valid == nil {
+			copy(out, stored)
+		}
+		for i, valid := range at.valid {
+			if valid {
+				stored = stored[copy(out[i*width:], stored[:width]):]
+			}
+		}
+		return buffersOf(out)
 	})
-}
-
-func (s *stripe) spreadBytes(at slots, stored []byte, width int) []*memory.Buffer {
-	if at.n*width > maxBatchBytes {
-		s.fail(tooLarge("a column holds more than the limit of %d bytes in %d rows", maxBatchBytes, at.n))
-	}
-	if s.err != nil {
-		return nil
-	}
-	out := make([]byte, at.n*width)
-	if at.valid == nil {
-		copy(out, stored)
-	}
-	for i, valid := range at.valid {
-		if valid {
-			stored = stored[copy(out[i*width:], stored[:width]):]
-		}
-	}
-	return []*memory.Buffer{memory.NewBufferBytes(out)}
-}
-
-func (s *stripe) fixedWidth(n *node, at slots, offsets []int32, data []byte, width int) []*memory.Buffer {
-	for i := range at.n {
-		if length := int(offsets[i+1] - offsets[i]); at.isValid(i) && length != width {
-			s.fail(fmt.Errorf("its column %q holds a value of %d bytes where the table has %d", n.name, length, width))
-		}
-	}
-	return s.spreadBytes(at, data, width)
 }
 
 // trimPadding drops the spaces that fill a CHAR to its length, as ORC's Java reader does.

@@ -103,7 +103,7 @@ func (r *reader) columnStats(n *node, want iceberg.Type, encoded []byte, rows in
 	}
 	stats.Values, stats.Nulls = rows, rows-m.size(statsValues)
 	as := n.readAs(want)
-	if as == nil || stats.Nulls == rows {
+	if as == nil || stats.Nulls == rows || n.holdsBytes() && !as.Equals(want) {
 		return stats
 	}
 	lower, upper := r.bounds(n, as, m)

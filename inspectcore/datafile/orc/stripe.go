@@ -138,7 +138,7 @@ func (s *stripe) refill(starved *stream, need int64) {
 		low = append(low, opened)
 		ranges = append(ranges, store.Range{Offset: opened.unfetched.Offset, Length: min(window, opened.unfetched.Length)})
 	}
-	parts, err := s.fetch(s.ctx, s.file, ranges)
+	parts, err := s.file.ReadRanges(s.ctx, ranges)
 	if err != nil {
 		s.fail(err)
 		return

@@ -51,9 +51,6 @@ type tail struct {
 	stripes               []stripeInfo
 	writer, writerVersion uint64
 	statistics            store.Range
-
-	end      []byte // the last bytes of the file, which for a small one are all of it
-	endStart int64
 }
 
 type stripeInfo struct {
@@ -69,8 +66,8 @@ func readTail(ctx context.Context, file *store.File) (*tail, error) {
 	if len(end) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	t := &tail{end: end, endStart: size - int64(len(end))}
-	script, scriptLength, err := t.postScript(ctx, file)
+	t := &tail{}
+	script, scriptLength, err := postScript(ctx, file, end)
 	if err != nil {
 		return nil, err
 	}
@@ -105,24 +102,22 @@ func readTail(ctx context.Context, file *store.File) (*tail, error) {
 }
 
 // postScript returns the file's last message, and its length with the byte that gives it.
-func (t *tail) postScript(ctx context.Context, file *store.File) (message, int64, error) {
+func postScript(ctx context.Context, file *store.File, end []byte) (message, int64, error) {
 	errNone := errors.New("it does not end as ORC does, so it is cut short or of another format")
-	last := len(t.end) - 1
-	length := int(t.end[last])
+	last := len(end) - 1
+	length := int(end[last])
 	if length == 0 || length > last {
 		return nil, 0, errNone
 	}
-	script, err := parseMessage(t.end[last-length : last])
+	script, err := parseMessage(end[last-length : last])
 	if err != nil || !script.has(scriptFooterLength) {
 		return nil, 0, errNone
 	}
 	found := script.bytes(scriptMagic)
 	if found == nil { // Hive 0.11 put the magic only at the start
-		head, err := t.fetch(ctx, file, []store.Range{{Length: int64(len(magic))}})
-		if err != nil {
+		if found, err = file.ReadRange(ctx, 0, int64(len(magic))); err != nil {
 			return nil, 0, err
 		}
-		found = head[0]
 	}
 	if string(found) != magic {
 		return nil, 0, errNone
@@ -157,41 +152,16 @@ func (t *tail) parseStripes(footer message) error {
 	return nil
 }
 
-// fetch reads ranges, sparing those that came with the end of the file.
-func (t *tail) fetch(ctx context.Context, file *store.File, ranges []store.Range) ([][]byte, error) {
-	parts := make([][]byte, len(ranges))
-	var missing []store.Range
-	var places []int
-	for i, r := range ranges {
-		if from := r.Offset - t.endStart; from >= 0 && from+r.Length <= int64(len(t.end)) {
-			parts[i] = t.end[from : from+r.Length]
-		} else {
-			missing, places = append(missing, r), append(places, i)
-		}
-	}
-	if len(missing) == 0 {
-		return parts, nil
-	}
-	fetched, err := file.ReadRanges(ctx, missing)
-	if err != nil {
-		return nil, err
-	}
-	for i, part := range fetched {
-		parts[places[i]] = part
-	}
-	return parts, nil
-}
-
 // readMessage fetches, decompresses and parses one of the file's footers.
 func (t *tail) readMessage(ctx context.Context, file *store.File, at store.Range) (message, error) {
 	if at.Length > maxFooterBytes {
 		return nil, errFooterTooLarge()
 	}
-	parts, err := t.fetch(ctx, file, []store.Range{at})
+	stored, err := file.ReadRange(ctx, at.Offset, at.Length)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := t.codec.decompressAll(parts[0])
+	plain, err := t.codec.decompressAll(stored)
 	if err != nil {
 		return nil, err
 	}

@@ -229,19 +229,18 @@ func (n *node) binaryType() iceberg.Type {
 func (n *node) readAs(want iceberg.Type) iceberg.Type {
 	settled := false
 	switch want.(type) {
-	case iceberg.TimeType:
-		settled = n.kind == kindLong
 	case iceberg.TimestampType, iceberg.TimestampTzType, iceberg.TimestampNsType, iceberg.TimestampTzNsType:
 		settled = n.kind == kindTimestamp || n.kind == kindInstant
-	case iceberg.StringType, iceberg.BinaryType, iceberg.UUIDType, iceberg.FixedType, iceberg.GeometryType, iceberg.GeographyType:
-		settled = n.holdsBytes()
 	case iceberg.DecimalType:
 		settled = n.kind == kindDecimal && n.precision == 0
 	case iceberg.VariantType:
 		settled = n.kind == kindStruct
 	}
-	if settled {
+	switch {
+	case settled:
 		return want
+	case n.kind == kindBinary: // values.Promote checks the length of a uuid or fixed
+		return iceberg.BinaryType{}
 	}
 	return n.icebergType()
 }
