@@ -31,6 +31,14 @@ type Selector struct {
 // Travels reports whether the selector names a snapshot.
 func (s Selector) Travels() bool { return s.Snapshot != "" || s.Ref != "" || s.AsOf != "" }
 
+// Validate refuses two selectors together.
+func (s Selector) Validate() error {
+	if s.Snapshot != "" && s.Ref+s.AsOf != "" || s.Ref != "" && s.AsOf != "" {
+		return Errorf(Invalid, "snapshot, ref and as-of each choose a snapshot, and more than one was given").Try("Keep one of them.")
+	}
+	return nil
+}
+
 // Request is one question. Each Op reads the fields that apply to it.
 type Request struct {
 	Op Op `json:"op"`

@@ -1,0 +1,231 @@
+// Package metadata parses a table's metadata file, of format version 1, 2 or
+// 3, and answers what needs no other file: which snapshot a selector means,
+// which schema goes with it, how a spec partitions.
+package metadata
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// MainBranch is the ref of the current snapshot.
+const MainBranch = "main"
+
+// Metadata is one version of a table. It is never changed after [Parse].
+type Metadata struct {
+	FormatVersion      int
+	UUID               string
+	Location           string // as recorded
+	LastSequenceNumber int64
+	LastUpdatedMs      int64
+	NextRowID          *int64
+	Properties         map[string]string
+
+	Schemas            []*iceberg.Schema // by rising id
+	CurrentSchemaID    int
+	Specs              []Spec // by rising id
+	DefaultSpecID      int
+	SortOrders         []SortOrder
+	DefaultSortOrderID int
+
+	Snapshots         []*Snapshot // as the file lists them; see History
+	CurrentSnapshotID *int64
+	Refs              map[string]Ref // with main, wherever there is a current snapshot
+	SnapshotLog       []SnapshotLogEntry
+	MetadataLog       []MetadataLogEntry
+
+	Statistics          []StatisticsFile
+	PartitionStatistics []StatisticsFile
+
+	snapshots map[int64]*Snapshot
+	fields    func() map[int]iceberg.NestedField
+	history   func() []*Snapshot
+}
+
+// Snapshot is one commit.
+type Snapshot struct {
+	ID             int64             `json:"snapshot-id"`
+	ParentID       *int64            `json:"parent-snapshot-id"`
+	SequenceNumber int64             `json:"sequence-number"`
+	TimestampMs    int64             `json:"timestamp-ms"`
+	SchemaID       *int              `json:"schema-id"`
+	ManifestList   string            `json:"manifest-list"`
+	Manifests      []string          `json:"manifests"` // version 1 may list them in place of a manifest list
+	Summary        map[string]string `json:"summary"`   // "operation" included
+	FirstRowID     *int64            `json:"first-row-id"`
+	AddedRows      *int64            `json:"added-rows"`
+	KeyID          string            `json:"key-id"`
+}
+
+// Ref is a branch or a tag.
+type Ref struct {
+	SnapshotID         int64  `json:"snapshot-id"`
+	Type               string `json:"type"` // "branch" or "tag"
+	MinSnapshotsToKeep *int   `json:"min-snapshots-to-keep"`
+	MaxSnapshotAgeMs   *int64 `json:"max-snapshot-age-ms"`
+	MaxRefAgeMs        *int64 `json:"max-ref-age-ms"`
+}
+
+// IsBranch tells a branch from a tag.
+func (r Ref) IsBranch() bool { return r.Type == "branch" }
+
+// SnapshotLogEntry records that a snapshot became current.
+type SnapshotLogEntry struct {
+	TimestampMs int64 `json:"timestamp-ms"`
+	SnapshotID  int64 `json:"snapshot-id"`
+}
+
+// MetadataLogEntry names an earlier metadata file.
+type MetadataLogEntry struct {
+	TimestampMs int64  `json:"timestamp-ms"`
+	File        string `json:"metadata-file"`
+}
+
+// StatisticsFile is a file of table or partition statistics.
+type StatisticsFile struct {
+	SnapshotID int64  `json:"snapshot-id"`
+	Path       string `json:"statistics-path"`
+	Size       int64  `json:"file-size-in-bytes"`
+}
+
+// Spec is one way in which the table has been partitioned.
+type Spec struct {
+	ID     int
+	Fields []PartitionField
+}
+
+// PartitionField derives one partition value from a column.
+type PartitionField struct {
+	SourceID  int
+	FieldID   int
+	Name      string
+	Transform iceberg.Transform // iceberg.UnknownTransform for one that is not known
+}
+
+// Unpartitioned reports whether the spec puts every row in one partition.
+func (s Spec) Unpartitioned() bool {
+	return !slices.ContainsFunc(s.Fields, func(f PartitionField) bool { return !f.Transform.Equals(iceberg.VoidTransform{}) })
+}
+
+// SortOrder is one way in which writers have been asked to sort.
+type SortOrder struct {
+	ID     int         `json:"order-id"`
+	Fields []SortField `json:"fields"`
+}
+
+// SortField is one key of a sort order.
+type SortField struct {
+	SourceID  int    `json:"source-id"`
+	Transform string `json:"transform"`
+	Direction string `json:"direction"`
+	NullOrder string `json:"null-order"`
+}
+
+// Snapshot returns the snapshot with that id, or nil.
+func (m *Metadata) Snapshot(id int64) *Snapshot { return m.snapshots[id] }
+
+// Current returns the current snapshot, or nil if there is none.
+func (m *Metadata) Current() *Snapshot {
+	if m.CurrentSnapshotID == nil {
+		return nil
+	}
+	return m.snapshots[*m.CurrentSnapshotID]
+}
+
+// Parent returns the snapshot's parent, or nil if it has none or that has expired.
+func (m *Metadata) Parent(s *Snapshot) *Snapshot {
+	if s.ParentID == nil {
+		return nil
+	}
+	return m.snapshots[*s.ParentID]
+}
+
+// Ancestors yields s and then its parents, newest first, until one has expired.
+func (m *Metadata) Ancestors(s *Snapshot) iter.Seq[*Snapshot] {
+	return func(yield func(*Snapshot) bool) {
+		at := s
+		for at != nil && yield(at) {
+			at = m.Parent(at)
+		}
+	}
+}
+
+// History returns every snapshot, oldest first, and each after its parent
+// whatever the writers' clocks said. Callers must not change the slice.
+func (m *Metadata) History() []*Snapshot { return m.history() }
+
+// Schema returns the schema with that id, or nil.
+func (m *Metadata) Schema(id int) *iceberg.Schema {
+	if i, ok := slices.BinarySearchFunc(m.Schemas, id, func(s *iceberg.Schema, id int) int { return s.ID - id }); ok {
+		return m.Schemas[i]
+	}
+	return nil
+}
+
+// CurrentSchema returns the current schema, which always exists.
+func (m *Metadata) CurrentSchema() *iceberg.Schema { return m.Schema(m.CurrentSchemaID) }
+
+// Spec returns the partition spec with that id.
+func (m *Metadata) Spec(id int) (Spec, bool) {
+	if i, ok := slices.BinarySearchFunc(m.Specs, id, func(s Spec, id int) int { return s.ID - id }); ok {
+		return m.Specs[i], true
+	}
+	return Spec{}, false
+}
+
+// Field returns a field at any depth as the current schema has it or, if it
+// was dropped, as the last schema that had it.
+func (m *Metadata) Field(id int) (iceberg.NestedField, bool) {
+	f, ok := m.fields()[id]
+	return f, ok
+}
+
+func (m *Metadata) indexFields() map[int]iceberg.NestedField {
+	index := map[int]iceberg.NestedField{}
+	var add func([]iceberg.NestedField)
+	add = func(fields []iceberg.NestedField) {
+		for _, f := range fields {
+			index[f.ID] = f
+			add(values.Children(f.Type))
+		}
+	}
+	for _, schema := range append(slices.Clip(m.Schemas), m.CurrentSchema()) {
+		add(schema.Fields())
+	}
+	return index
+}
+
+// PartitionType returns the fields of a spec's partition tuple, all optional,
+// typed after the newest type of each source column. A source that no schema
+// has gives the unknown type, unless the transform settles the type alone.
+func (m *Metadata) PartitionType(spec Spec) []iceberg.NestedField {
+	fields := make([]iceberg.NestedField, len(spec.Fields))
+	for i, f := range spec.Fields {
+		var source iceberg.Type = iceberg.UnknownType{}
+		if column, ok := m.Field(f.SourceID); ok {
+			source = column.Type
+		}
+		fields[i] = iceberg.NestedField{ID: f.FieldID, Name: f.Name, Type: f.Transform.ResultType(source)}
+	}
+	return fields
+}
+
+// NameMapping returns the table's name mapping, or nil if it has none.
+func (m *Metadata) NameMapping() (iceberg.NameMapping, error) {
+	const property = "schema.name-mapping.default"
+	text, ok := m.Properties[property]
+	if !ok {
+		return nil, nil
+	}
+	var mapping iceberg.NameMapping
+	if err := decode([]byte(text), &mapping); err != nil {
+		return nil, api.Errorf(api.Corrupt, "the table property %s is not a name mapping: %w", property, err).
+			Try("Correct the property with the engine that set it.")
+	}
+	return mapping, nil
+}

@@ -1,0 +1,3 @@
+package inspectcore
+
+func (t *Table) scanOps() handlers { return handlers{} }
