@@ -191,7 +191,11 @@ func (l Link) Shown() View { return cmp.Or(l.View, ViewTimeline) }
 // Open returns a link to a view of the same table and snapshot, without the
 // keys of the view that l shows.
 func (l Link) Open(view View) Link {
-	return Link{Table: l.Table, Share: l.Share, View: view, Selector: l.Selector}
+	opened := Link{Table: l.Table, Share: l.Share, View: view, Selector: l.Selector}
+	for _, key := range []string{"allow", "times"} {
+		opened = opened.With(key, l.Get(key))
+	}
+	return opened
 }
 
 // At returns a copy that selects the snapshot, under its own schema; "" is the
