@@ -1,0 +1,40 @@
+package manifest
+
+// arena hands out small slices from a few large ones, since a manifest holds a
+// hundred statistics per entry and one allocation each would dominate.
+type arena[T any] struct {
+	chunk []T
+	start int // of the slice being built
+}
+
+func (a *arena[T]) reserve(n int) {
+	const smallest, largest = 16, 8192
+	if a.chunk == nil || len(a.chunk)+n > cap(a.chunk) {
+		open := a.chunk[a.start:]
+		size := max(min(2*cap(a.chunk), largest), smallest, 2*len(open)+n)
+		a.chunk, a.start = append(make([]T, 0, size), open...), 0
+	}
+}
+
+// add appends to the slice being built.
+func (a *arena[T]) add(v T) {
+	if len(a.chunk) == cap(a.chunk) {
+		a.reserve(1)
+	}
+	a.chunk = append(a.chunk, v)
+}
+
+// cut ends the slice being built and returns it, never nil.
+func (a *arena[T]) cut() []T {
+	a.reserve(0)
+	end := len(a.chunk)
+	slice := a.chunk[a.start:end:end]
+	a.start = end
+	return slice
+}
+
+func (a *arena[T]) clone(items []T) []T {
+	a.reserve(len(items))
+	a.chunk = append(a.chunk, items...)
+	return a.cut()
+}

@@ -1,0 +1,113 @@
+package manifest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/avro"
+	"github.com/bergscope/bergscope/inspectcore/progress"
+	"github.com/bergscope/bergscope/inspectcore/source"
+)
+
+// checkEvery is how many records are decoded between looks at the context.
+const checkEvery = 256
+
+// reader decodes manifests under one set of options, on any number of goroutines.
+type reader struct {
+	table   *source.Table
+	options Options
+
+	plans         sync.Map // by schema text: a table's manifests have few schemas
+	decompressors sync.Pool
+}
+
+func (r *reader) plan(header *avro.Header) (*plan, error) {
+	text := string(header.SchemaText())
+	if p, ok := r.plans.Load(text); ok {
+		return p.(*plan), nil
+	}
+	p, err := newPlan(header.SchemaText(), &r.options)
+	if err == nil {
+		r.plans.Store(text, p)
+	}
+	return p, err
+}
+
+// decode builds the entries of a manifest from its bytes.
+func (r *reader) decode(ctx context.Context, f *File, data []byte) (entries []Entry, err error) {
+	defer func() { err = api.Damaged(f.Path, "manifest", err) }()
+	header, err := avro.ReadHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := r.newDecoder(f, header)
+	if err != nil {
+		return nil, err
+	}
+	decoder.entries = make([]Entry, 0, max(min(f.Entries(), int64(len(data))/16), 0))
+	if err := r.eachRecord(ctx, header, data, decoder.readEntry); err != nil {
+		return nil, err
+	}
+	// A file cut between blocks is valid Avro. Recorded lengths and counts are
+	// each wrong in some real tables, so it takes both to tell.
+	if decoder.seen < f.Entries() && int64(len(data)) < f.Length {
+		return nil, fmt.Errorf("%w: it has %d of its %d entries", avro.ErrTruncated, decoder.seen, f.Entries())
+	}
+	if decoder.seen == 0 && f.Entries() != 0 && int64(len(data)) < f.Length {
+		return nil, avro.ErrTruncated
+	}
+	return decoder.entries, nil
+}
+
+func (r *reader) newDecoder(f *File, header *avro.Header) (*entryDecoder, error) {
+	p, err := r.plan(header)
+	if err != nil {
+		return nil, err
+	}
+	decoder := &entryDecoder{options: &r.options, plan: p, file: f}
+	if !r.options.wants(FieldPartition) {
+		return decoder, nil
+	}
+	fields, err := PartitionType(r.table, f.SpecID)
+	if err != nil {
+		return nil, err
+	}
+	decoder.noValues = make([]any, len(fields))
+	if p.partition != nil {
+		decoder.partition, err = newPartitionReader(p.partition, fields)
+	} else if len(fields) > 0 {
+		err = errors.New("its records have no partition")
+	}
+	return decoder, err
+}
+
+func (r *reader) eachRecord(ctx context.Context, header *avro.Header, data []byte, read func(*avro.Decoder)) error {
+	z, ok := r.decompressors.Get().(*avro.Decompressor)
+	if !ok {
+		z = new(avro.Decompressor)
+	}
+	defer r.decompressors.Put(z)
+	var d avro.Decoder
+	codec, unchecked := header.Codec(), int64(checkEvery)
+	for block, err := range header.Blocks(data) {
+		if err != nil {
+			return err
+		}
+		if unchecked += block.Records; unchecked >= checkEvery {
+			if unchecked = 0; progress.Check(ctx) != nil {
+				return ctx.Err()
+			}
+		}
+		records, err := z.Decompress(codec, block.Data)
+		if err != nil {
+			return err
+		}
+		if err := d.Each(records, block.Records, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
