@@ -106,11 +106,12 @@ func newColumn(field avro.Field, want datafile.Column) (c column, err error) {
 	if field.Type.Kind != avro.Union {
 		return c, err
 	}
+	readValue := c.read
 	return column{c.dataType, func(d *avro.Decoder, b array.Builder) {
 		if d.Branch(field.Type) == nil {
 			b.AppendNull()
 		} else {
-			c.read(d, b)
+			readValue(d, b)
 		}
 	}}, err
 }
