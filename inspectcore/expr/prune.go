@@ -133,3 +133,19 @@ func (p *Predicate) isPrefixTest() bool {
 	parts := SplitLike(p.Values[0].(string))
 	return len(parts) == 2 && parts[0].Wildcard == 0 && parts[1].Wildcard == '%'
 }
+
+// Enclosing returns a predicate that every value with these statistics satisfies.
+func Enclosing(column Column, s values.Stats) *Predicate {
+	t := column.Field().Type
+	if testable(OpEq, column) != nil || s.Lower == nil || s.Upper == nil || !trusted(t, s.Lower, s.Upper) {
+		return nil
+	}
+	parts := []*Predicate{Both(leaf(OpGe, column, s.Lower), leaf(OpLe, column, s.Upper))}
+	if s.Nulls != 0 {
+		parts = append(parts, leaf(OpIsNull, column))
+	}
+	if _, isFloat := widen(s.Lower).(float64); isFloat && s.NaNs != 0 {
+		parts = append(parts, leaf(OpEq, column, math.NaN()))
+	}
+	return join(OpOr, parts)
+}

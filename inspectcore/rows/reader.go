@@ -1,0 +1,233 @@
+package rows
+
+import (
+	"context"
+	"encoding/binary"
+	"iter"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/iceberg-go"
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/progress"
+	"github.com/bergscope/bergscope/inspectcore/source"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// Query says what to read from each file.
+type Query struct {
+	// Columns come from [Select], [Columns] or [MetadataColumn]. With none, batches only count rows.
+	Columns []expr.Column
+	// Filter is bound to the same schema as Columns, or to [Readable] of it.
+	Filter *expr.Predicate
+	Shard  Shard
+	// Limit, if positive, ends a read after that many rows.
+	Limit int64
+	// Eager says that the caller will take every row, so reading may run ahead
+	// from the start. Otherwise it fetches little until the caller has taken more.
+	Eager bool
+}
+
+// Shard is one of Count equal shares of a read. The zero value is the whole.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads "I/N". Empty text is the whole.
+func ParseShard(text string) (Shard, error) {
+	if text == "" {
+		return Shard{}, nil
+	}
+	i, n, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(strings.TrimSpace(i))
+	count, countErr := strconv.Atoi(strings.TrimSpace(n))
+	if indexErr != nil || countErr != nil || index < 0 || index >= count {
+		return Shard{}, api.Errorf(api.Invalid, "%q is not a shard", text).Try("Write I/N with I from 0 to N-1, such as 0/4.")
+	}
+	return Shard{index, count}, nil
+}
+
+// holds goes by a hash, since the order in which splits are planned can differ between readers.
+func (s Shard) holds(path string, offset int64) bool {
+	return s.Count <= 1 || xxhash.Sum64(binary.LittleEndian.AppendUint64([]byte(path), uint64(offset)))%uint64(s.Count) == uint64(s.Index)
+}
+
+// Reader reads tasks, of any snapshots, under one query. It remembers delete
+// files that several data files share. It is safe for concurrent use.
+type Reader struct {
+	table  *source.Table
+	query  Query
+	names  *naming
+	fields []iceberg.NestedField // the schema cut down to what is selected or filtered
+	schema *arrow.Schema
+
+	positionFiles sync.Map // path → *lazy[positionsByFile]
+	keyIndexes    sync.Map // equality ids → *keyIndex
+}
+
+// NewReader prepares a query.
+func NewReader(t *source.Table, query Query) *Reader {
+	r := &Reader{table: t, query: query, names: newNaming(t.Meta)}
+	for _, column := range slices.Concat(query.Columns, query.Filter.Columns()) {
+		r.fields = addColumn(r.fields, column)
+	}
+	r.schema = values.ArrowSchema(OutputFields(query.Columns))
+	return r
+}
+
+// Schema is that of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.schema }
+
+// project picks the query's columns from a batch of the fields that were read.
+func (r *Reader) project(batch arrow.RecordBatch) arrow.RecordBatch {
+	columns := make([]arrow.Array, len(r.query.Columns))
+	for i, column := range r.query.Columns {
+		columns[i] = array.MakeFromData(narrow(column.In(batch).Data(), r.schema.Field(i).Type))
+	}
+	return array.NewRecordBatch(r.schema, columns, batch.NumRows())
+}
+
+// Count returns how many rows [Reader.Read] would give. Without columns, a
+// filter or equality deletes, it reads only footers and position deletes.
+func (r *Reader) Count(ctx context.Context, tasks Tasks) (int64, error) {
+	var count int64
+	for batch, err := range r.Read(ctx, tasks) {
+		if err != nil {
+			return 0, err
+		}
+		count += batch.NumRows()
+	}
+	return count, nil
+}
+
+// Read yields the rows of the tasks, in their order and in file order, while
+// later files are opened and decoded. No batch is empty.
+func (r *Reader) Read(ctx context.Context, tasks Tasks) values.Stream {
+	stream := func(yield func(arrow.RecordBatch, error) bool) {
+		pace := pace{query: r.query}
+		opened := flatten(ctx, r.announced(ctx, tasks, &pace), pace.filesAhead, 1, func(ctx context.Context, task Task) iter.Seq2[[]part, error] {
+			return func(yield func([]part, error) bool) { yield(r.open(ctx, task)) }
+		})
+		parts := func(yield func(pacedPart, error) bool) {
+			for parts, err := range opened {
+				if err != nil {
+					yield(pacedPart{}, err)
+					return
+				}
+				for _, part := range parts {
+					if !yield(pacedPart{part, pace.wanted()}, nil) {
+						return
+					}
+					pace.parts++
+				}
+				pace.files++
+				progress.Step(ctx, "data files", pace.files, pace.planned)
+			}
+		}
+		read := func(ctx context.Context, p pacedPart) values.Stream { return p.read(ctx, p.wantedRows) }
+		for batch, err := range flatten(ctx, parts, pace.partsAhead, batchesAhead, read) {
+			if err == nil && batch.NumRows() == 0 {
+				continue
+			}
+			if !yield(batch, err) || err != nil {
+				return
+			}
+			pace.rows += batch.NumRows()
+		}
+	}
+	if r.query.Limit > 0 {
+		return values.Limit(stream, r.query.Limit)
+	}
+	return stream
+}
+
+type pacedPart struct {
+	part
+	wantedRows int64
+}
+
+// announced tells the store of files in growing groups, so that it can sign their URLs together.
+func (r *Reader) announced(ctx context.Context, tasks Tasks, pace *pace) Tasks {
+	return func(yield func(Task, error) bool) {
+		var group []Task
+		size, seen := 1, 0
+		flush := func() bool {
+			var paths []string
+			for _, task := range group {
+				paths = append(paths, task.File.Path)
+				for _, d := range task.Deletes[:min(len(task.Deletes), maxGroup)] {
+					paths = append(paths, d.Path)
+				}
+			}
+			r.table.Prepare(ctx, paths)
+			for _, task := range group {
+				if !yield(task, nil) {
+					return false
+				}
+			}
+			group, size = group[:0], min(size*16, maxGroup)
+			return true
+		}
+		for task, err := range tasks {
+			if err != nil {
+				_ = flush() && yield(task, err)
+				return
+			}
+			seen++
+			if group = append(group, task); len(group) == size && !flush() {
+				return
+			}
+		}
+		pace.planned = seen
+		flush()
+	}
+}
+
+const (
+	maxGroup      = 256
+	maxFilesAhead = 12
+	batchesAhead  = 8
+	// A caller that has taken this many rows is not just filling a screen.
+	firstRows = 1_000
+	bulkRows  = 50_000
+)
+
+// pace decides how far a read runs ahead of its caller: not at all at first,
+// and further the more it has taken. Only the caller's goroutine touches it.
+type pace struct {
+	query                 Query
+	rows                  int64
+	files, parts, planned int
+}
+
+func (p *pace) bulk() bool {
+	return p.query.Eager || p.rows >= bulkRows && (p.query.Limit == 0 || p.query.Limit > 20*p.rows)
+}
+
+func (p *pace) filesAhead() int { return p.ahead(p.files, maxFilesAhead) }
+
+func (p *pace) partsAhead() int { return p.ahead(p.parts, max(runtime.GOMAXPROCS(0), 2)) }
+
+func (p *pace) ahead(done, most int) int {
+	if p.bulk() {
+		return most
+	}
+	return min(done/2, most)
+}
+
+// wanted is about how many more rows the caller wants, or 0 for all.
+func (p *pace) wanted() int64 {
+	switch {
+	case p.query.Limit > 0:
+		return max(p.query.Limit-p.rows, 1)
+	case p.bulk():
+		return 0
+	}
+	return firstRows
+}
