@@ -89,6 +89,9 @@ type Query struct {
 	MayMatch func(values.StatsFunc) bool
 	// Filtered lists the field ids that MayMatch looks at.
 	Filtered []int
+	// Wanted, if set, reports whether any of count rows from the position
+	// first is needed. Other rows may be left out.
+	Wanted func(first, count int64) bool
 	// Limit, if positive, is about how many rows the caller wants, so that
 	// the first fetch can be small. Reading goes on past it if asked.
 	Limit int64

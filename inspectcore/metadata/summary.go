@@ -43,3 +43,6 @@ func (s *Snapshot) Engine() string {
 	}
 	return strings.TrimSpace(name + " " + s.Summary["engine-version"])
 }
+
+// JobName returns the name of the application that the summary names, or "".
+func (s *Snapshot) JobName() string { return cmp.Or(s.Summary["app-name"], s.Summary["spark.app.name"]) }
