@@ -2,9 +2,13 @@
 // apart so that a program that needs only metadata does not carry them.
 package formats
 
-import "github.com/bergscope/bergscope/inspectcore/datafile"
+import (
+	"github.com/bergscope/bergscope/inspectcore/datafile"
+	"github.com/bergscope/bergscope/inspectcore/datafile/avrodata"
+	"github.com/bergscope/bergscope/inspectcore/datafile/orc"
+)
 
 // All returns the readers of Parquet, Avro and ORC.
 func All() datafile.Formats {
-	return datafile.Formats{}
+	return datafile.Formats{"AVRO": avrodata.Open, "ORC": orc.Open}
 }
