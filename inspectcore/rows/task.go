@@ -142,7 +142,7 @@ func (p part) query(wanted int64) datafile.Query {
 		}
 	}
 	if p.only != nil || !p.gone.positions.IsEmpty() || slices.Contains(query.Filtered, PosID) {
-		_ = p.wanted
+		query.Wanted = p.wanted
 	}
 	return query
 }
