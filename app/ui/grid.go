@@ -85,6 +85,12 @@ func (g *Grid) Select(row int) {
 	g.selected, g.row, g.reveal = true, row, true
 }
 
+// SelectCell is Select for one cell.
+func (g *Grid) SelectCell(row, column int) {
+	g.Select(row)
+	g.column = column
+}
+
 // Deselect removes the cursor.
 func (g *Grid) Deselect() { g.selected = false }
 

@@ -78,9 +78,13 @@ func (p *openPicker) offered() []Choice {
 		}
 	}
 	search := strings.ToLower(strings.TrimSpace(p.search))
-	return slices.DeleteFunc(append(choices, p.Choices...), func(c Choice) bool {
+	choices = slices.DeleteFunc(append(choices, p.Choices...), func(c Choice) bool {
 		return !strings.Contains(strings.ToLower(c.Name), search)
 	})
+	if len(choices) == 0 && strings.Contains(search, ".") {
+		return []Choice{{Name: strings.TrimSpace(p.search), Type: "part of a struct"}}
+	}
+	return choices
 }
 
 func (p *openPicker) tick(name string, on bool) {

@@ -191,3 +191,11 @@ func (s *Screen) Copy(what, text string) {
 func (s *Screen) Overlays() Node {
 	return Div("", s.drawOverlay(), Div("toasts", If(s.toast != "", Span("toast", s.toast))).Attr("role", "status"))
 }
+
+// PassKey gives the keyboard, and a key, to the first element that matches.
+func PassKey(selector, key string) {
+	if Focus(selector) {
+		press := app.Window().Get("KeyboardEvent").New("keydown", map[string]any{"key": key})
+		Document().Get("activeElement").Call("dispatchEvent", press)
+	}
+}

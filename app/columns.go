@@ -1,0 +1,133 @@
+package app
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+func fieldNamed(fields []api.Field, name string) (api.Field, bool) {
+	if at := slices.IndexFunc(fields, func(f api.Field) bool { return f.Name == name }); at >= 0 {
+		return fields[at], true
+	}
+	return api.Field{}, false
+}
+
+// renames maps the names of one schema to those that the same fields have in
+// another, where they differ.
+func renames(from, to []api.Field) map[string]string {
+	names := make(map[int]string, len(to))
+	for _, field := range to {
+		names[field.ID] = field.Name
+	}
+	renamed := map[string]string{}
+	for _, field := range from {
+		if name, kept := names[field.ID]; kept && name != field.Name {
+			renamed[field.Name] = name
+		}
+	}
+	return renamed
+}
+
+// renameInFilter rewrites the column names of a filter, and leaves its literals.
+func renameInFilter(where string, renamed map[string]string) string {
+	if len(renamed) == 0 {
+		return where
+	}
+	const part = `(?:"(?:[^"]|"")*"|[\pL_][\pL\pN_]*)`
+	tokens := regexp.MustCompile(`'(?:[^']|'')*'|[0-9][\w.]*|` + part + `(?:\.` + part + `)*`)
+	unquote := strings.NewReplacer(`""`, `"`, `"`, ``)
+	return tokens.ReplaceAllStringFunc(where, func(token string) string {
+		name, ok := renamed[unquote.Replace(token)]
+		if !ok {
+			return token
+		}
+		parts := strings.Split(name, ".")
+		for i, part := range parts {
+			parts[i] = quoteName(part)
+		}
+		return strings.Join(parts, ".")
+	})
+}
+
+// followColumns carries a rows link from one schema to another by field id.
+// Chosen columns that the other schema lacks stay in select, and are listed
+// under the absent key, so that they come back with a later step.
+func followColumns(link api.Link, from, to []api.Field) api.Link {
+	renamed, wasAbsent := renames(from, to), api.SplitList(link.Get("absent"))
+	var absent []string
+	follow := func(name string) string {
+		_, known := fieldNamed(from, name)
+		if now, ok := renamed[name]; ok {
+			name = now
+		}
+		if _, exists := fieldNamed(to, name); !exists && (known || slices.Contains(wasAbsent, name)) && !slices.Contains(absent, name) {
+			absent = append(absent, name)
+		}
+		return name
+	}
+	request := link.Request(api.OpRows)
+	for i, name := range request.Select {
+		request.Select[i] = follow(name)
+	}
+	casts := map[string]string{}
+	for name, typeName := range request.Cast {
+		casts[follow(name)] = typeName
+	}
+	slices.Sort(absent)
+	link.Select, link.Cast, link.Where = api.JoinList(request.Select), joinCasts(casts), renameInFilter(link.Where, renamed)
+	return link.With("absent", api.JoinList(absent))
+}
+
+func joinCasts(casts map[string]string) string {
+	var items []string
+	for name, typeName := range casts {
+		items = append(items, name+"="+typeName)
+	}
+	slices.Sort(items)
+	return api.JoinList(items)
+}
+
+// blameLink opens the history of a row: by the table's identifier fields or,
+// lacking them, by its likeliest key, which the user can change there.
+func (p *page) blameLink(columns []api.ResultColumn, values []api.Value) (api.Link, bool) {
+	where := rowFilter(columns, values, p.currentFields())
+	return p.link.Open(api.ViewBlame).At("").With("where", where), where != ""
+}
+
+// currentFields gives the schema that blame reads under, once it is loaded.
+func (p *page) currentFields() []api.Field {
+	return ask[api.Overview](p, api.Request{Op: api.OpOverview}).Value.Fields
+}
+
+func rowFilter(columns []api.ResultColumn, values []api.Value, current []api.Field) string {
+	var keys, ids, others []string
+	identifiers := 0
+	for _, field := range current {
+		if field.Identifier {
+			identifiers++
+		}
+		at := slices.IndexFunc(columns, func(c api.ResultColumn) bool { return c.FieldID == field.ID })
+		if at < 0 || values[at].Match == "" {
+			continue
+		}
+		match := values[at].Match
+		if name := columns[at].Name; name != field.Name {
+			match = renameInFilter(match, map[string]string{name: field.Name})
+		}
+		switch lower := strings.ToLower(field.Name); {
+		case field.Identifier:
+			keys = append(keys, match)
+		case !values[at].Null && (lower == "id" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, "key")):
+			ids = append(ids, match)
+		case !values[at].Null:
+			others = append(others, match)
+		}
+	}
+	if identifiers > 0 && len(keys) == identifiers {
+		return strings.Join(keys, " AND ")
+	}
+	return slices.Concat(keys, ids, others, []string{""})[0]
+}

@@ -1,0 +1,164 @@
+package app
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bergscope/bergscope/app/ui"
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+// scanView shows a metadata table.
+type scanView struct {
+	records records
+	columns feed   // of the whole metadata table, for the picker
+	whole   string // the key of the unfiltered scan, if the engine holds it
+}
+
+const defaultScan = "files"
+
+type scanGroup struct {
+	title   string
+	travels bool
+	names   []string
+}
+
+func scanGroups() []scanGroup {
+	return []scanGroup{
+		{"Of the selected snapshot", true, []string{"files", "data_files", "delete_files", "partitions", "entries", "manifests", "position_deletes"}},
+		{"Of the table", false, []string{"snapshots", "history", "refs", "metadata_log_entries"}},
+		{"Of all snapshots", false, []string{"all_files", "all_data_files", "all_delete_files", "all_entries", "all_manifests"}},
+	}
+}
+
+// scanTravels reports whether a metadata table takes a selector.
+func scanTravels(name string) bool {
+	return slices.Contains(scanGroups()[0].names, cmp.Or(name, defaultScan))
+}
+
+func (v *scanView) render(p *page) ui.Node {
+	link := withoutCell(p.link)
+	request := link.Request(api.OpScan)
+	request.Name = cmp.Or(request.Name, defaultScan)
+	request.IgnoreCase = link.Get("ignore-case") != ""
+	counting := link.Get("count") != ""
+
+	l := v.listing(p, request)
+	l.Empty = ui.Empty("This metadata table has no rows.")
+	if link.Where != "" {
+		l.Mend = clearFilter(link)
+		l.Empty = ui.Empty("No rows match this filter.", clearFilter(link))
+	}
+	if link.Travels() && !scanTravels(request.Name) {
+		l.Mend = ui.Link(link.At(""), "button", ui.Text("Show it without a snapshot"))
+	}
+	if counting {
+		l = listing{Label: "Count", Mend: l.Mend, Request: counted(request)}
+	}
+	grid := v.records.render(p, l)
+	return ui.Pane(ui.Toolbar(
+		p.MenuButton("Metadata table", func() []ui.MenuItem { return v.tables(p, request.Name) }, ui.Icon("table"), ui.Span("strong clip", request.Name)),
+		v.picker(p, request),
+		ui.FilterBox("Filter, as in SQL: "+scanExample(request.Name), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
+		ui.If(!counting, ui.Span("muted summary", v.records.summary()).Attr("role", "status")),
+		ui.Toggle("Count", counting, func(on bool) { p.navigate(link.With("count", flag(on))) }).Attr("title", "Count the rows without building them"),
+		p.downloadButton(request, request.Name), p.copyAsButton(request),
+	), grid)
+}
+
+// listing filters and sorts in the engine's held rows where it can, which is at
+// once, and otherwise asks for a new scan, which can prune.
+func (v *scanView) listing(p *page, request api.Request) listing {
+	l := listing{Label: request.Name, Request: request, Details: true, Sort: func(orderBy string) {
+		p.navigate(withoutCell(p.link).With("order-by", orderBy))
+	}}
+	sorted, _ := sortedBy(request.OrderBy)
+	everything := request.Select == nil && !request.IgnoreCase
+	if everything || slices.ContainsFunc(request.Select, func(name string) bool { return quoteName(name) == sorted }) {
+		l.View.OrderBy, l.Request.OrderBy = request.OrderBy, ""
+	}
+	unfiltered := l.Request
+	unfiltered.Where = ""
+	if key := p.tableKey(unfiltered); everything && (request.Where == "" || v.whole == key) {
+		v.whole, l.Request, l.View.Where = key, unfiltered, request.Where
+	} else {
+		v.whole = ""
+	}
+	return l
+}
+
+func (v *scanView) tables(p *page, shown string) []ui.MenuItem {
+	var items []ui.MenuItem
+	for _, group := range scanGroups() {
+		items = append(items, ui.MenuItem{Label: group.title})
+		for _, name := range group.names {
+			link := p.link.Open(api.ViewScan).With("name", name)
+			if !group.travels {
+				link = link.At("")
+			}
+			items = append(items, ui.MenuItem{Label: name, Checked: name == shown, Do: func() { p.navigate(link) }})
+		}
+	}
+	return items
+}
+
+func (v *scanView) picker(p *page, request api.Request) ui.Node {
+	columns := v.records.columns()
+	if request.Select != nil || p.link.Get("count") != "" {
+		result, key := p.result(api.Request{Op: api.OpScan, Name: request.Name, Selector: request.Selector, Limit: new(int64)})
+		if v.columns.key != key {
+			v.columns = feed{key: key, result: result}
+		}
+		v.columns.fetch(p, 0, blockRows, false)
+		columns = v.columns.columns
+	}
+	picker := ui.Picker{Label: "Columns", Chosen: request.Select, Apply: func(chosen []string) {
+		link := withoutCell(p.link).With("select", api.JoinList(chosen))
+		if sorted, _ := sortedBy(link.OrderBy); chosen != nil && !slices.Contains(chosen, sorted) {
+			link.OrderBy = ""
+		}
+		p.navigate(link)
+	}}
+	for _, column := range columns {
+		picker.Choices = append(picker.Choices, ui.Choice{Name: column.Name, Type: column.Type})
+	}
+	return p.PickerButton(picker)
+}
+
+func scanExample(name string) string {
+	switch name {
+	case "snapshots":
+		return "operation = 'overwrite'"
+	case "history":
+		return "is_current_ancestor = FALSE"
+	case "refs":
+		return "type = 'TAG'"
+	case "metadata_log_entries":
+		return "timestamp >= '2026-01-31'"
+	case "manifests", "all_manifests":
+		return "added_data_files_count > 10"
+	case "entries", "all_entries":
+		return "status = 2"
+	case "position_deletes":
+		return "pos < 100"
+	}
+	return "record_count > 1000"
+}
+
+// counted asks for the number of a request's records.
+func counted(request api.Request) api.Request {
+	request.Count, request.Select, request.Cast, request.OrderBy = true, nil, nil, ""
+	return request
+}
+
+// flag is how a link spells a switch.
+func flag(on bool) string {
+	if on {
+		return "1"
+	}
+	return ""
+}
+
+func clearFilter(link api.Link) ui.Node {
+	return ui.Link(link.With("where", ""), "button", ui.Text("Clear filter"))
+}

@@ -1,0 +1,182 @@
+package app
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/bergscope/bergscope/app/ui"
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+// timelineView lists the commits, newest first. The selected snapshot is the
+// link's, and opens in the drawer.
+type timelineView struct {
+	grid    ui.Grid
+	drawer  commitDrawer
+	filter  string
+	blocks  map[int][]api.TimelineRow
+	specs   map[string]api.SpecChange // by snapshot id
+	total   int
+	lanes   int
+	cursor  string // the snapshot that the grid's cursor was last moved to
+	picking bool   // the next commit chosen is compared with the selected one
+}
+
+const timelineBlock = 128
+
+func (v *timelineView) window(op api.Op, block int) api.Request {
+	return api.Request{Op: op}.WithArgs(api.TimelineArgs{Offset: block * timelineBlock, Count: timelineBlock, Filter: v.filter})
+}
+
+// fetch asks for a block of commits unless it is here.
+func (v *timelineView) fetch(p *page, block int, quietly bool) *job {
+	if _, here := v.blocks[block]; here {
+		return &job{}
+	}
+	a := ask[api.Timeline](p, v.window(api.OpTimeline, block))
+	a.quiet = quietly
+	if a.Ready() {
+		v.blocks[block], v.total, v.lanes = a.Value.Rows, a.Value.Total, a.Value.Lanes
+	}
+	return a.job
+}
+
+// cover fetches the commits in view and near it, and notes the first failure.
+func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
+	from, to := first/timelineBlock, max(end-1, 0)/timelineBlock
+	for block := from; block <= to; block++ {
+		*failed = cmp.Or(*failed, v.fetch(p, block, false).Err)
+		// These marks need the manifest lists, and the timeline stands without them.
+		for _, change := range ask[[]api.SpecChange](p, v.window(api.OpSpecChanges, block)).Value {
+			v.specs[change.SnapshotID] = change
+		}
+	}
+	for _, block := range []int{from - 1, to + 1} {
+		if block >= 0 && block*timelineBlock < v.total {
+			v.fetch(p, block, true)
+		}
+	}
+	for block := range v.blocks {
+		if block > 0 && (block < from-keptBlocks || block > to+keptBlocks) {
+			delete(v.blocks, block)
+		}
+	}
+	return true
+}
+
+func (v *timelineView) row(at int) *api.TimelineRow {
+	if block := v.blocks[at/timelineBlock]; at%timelineBlock < len(block) {
+		return &block[at%timelineBlock]
+	}
+	return nil
+}
+
+func (v *timelineView) render(p *page) ui.Node {
+	if filter := p.link.Get("filter"); v.blocks == nil || v.filter != filter {
+		v.filter, v.blocks, v.specs, v.cursor = filter, map[int][]api.TimelineRow{}, map[string]api.SpecChange{}, ""
+	}
+	body := p.pending(v.fetch(p, 0, false))
+	summary := ""
+	if body == nil {
+		body = v.drawGrid(p)
+		if summary = api.Plural(p.overview.Snapshots, "snapshot"); v.filter != "" {
+			summary = api.Count(v.total) + " of " + summary
+		}
+	}
+	if p.link.Travels() && p.overview.Commit != nil {
+		v.drawer.render(p, v)
+	}
+	return ui.Pane(ui.Toolbar(
+		ui.FilterBox("Filter by id, operation, ref or job", v.filter, func(text string) { p.navigate(p.link.With("filter", text)) }),
+		ui.If(v.picking, ui.Badge("accent", ui.Text("Choose the snapshot to compare with"))),
+		ui.Span("muted summary", summary).Attr("role", "status")), body)
+}
+
+func (v *timelineView) drawGrid(p *page) ui.Node {
+	v.follow(p)
+	var failed error
+	now := time.Now()
+	table := ui.Table{
+		Label: "Snapshots", Key: v.filter, Rows: v.total, WholeRows: true, Columns: timelineColumns(v.lanes),
+		Load: func(first, end int) bool { return v.cover(p, first, end, &failed) },
+		Cell: func(at, column int) ui.Cell {
+			if row := v.row(at); row != nil {
+				return v.cell(p, row, column, now)
+			}
+			return ui.Cell{}
+		},
+		OnClick: func(at, _ int) { v.choose(p, at) }, OnOpen: func(at, _ int) { v.choose(p, at) },
+		OnCompare: func(at, _ int) { v.compare(p, at) },
+		Empty:     ui.Empty("Nothing has been committed to this table yet.", ui.Link(p.link.Open(api.ViewSchema), "button", ui.Text("Show the schema"))),
+	}
+	if v.filter != "" {
+		table.Empty = ui.Empty("No snapshot matches this filter.", ui.Link(p.link.With("filter", ""), "button", ui.Text("Clear filter")))
+	}
+	if p.link.Travels() && !v.picking {
+		table.OnSelect = func(at, _ int) { v.choose(p, at) }
+	}
+	grid := v.grid.Render(&p.Screen, table)
+	if failed != nil {
+		return p.failure(failed)
+	}
+	return ui.Pane(grid).Class("timeline")
+}
+
+// follow moves the cursor to the snapshot that the link selects.
+func (v *timelineView) follow(p *page) {
+	if !p.link.Travels() || p.overview.Commit == nil {
+		v.cursor, v.picking = "", false
+		return
+	}
+	id := cmp.Or(p.link.Snapshot, p.overview.Commit.ID)
+	if v.cursor == id {
+		return
+	}
+	found := ask[api.Timeline](p, api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Filter: v.filter, Find: id}))
+	if !found.Ready() {
+		return
+	}
+	if v.cursor = id; found.Value.Found >= 0 {
+		v.grid.Select(found.Value.Found)
+	} else {
+		v.grid.Deselect()
+	}
+}
+
+func (v *timelineView) choose(p *page, at int) {
+	row := v.row(at)
+	switch {
+	case row == nil: // a jump has outrun the loading
+		p.Later(20*time.Millisecond, func() {
+			if cursor, _, ok := v.grid.Cursor(); ok && cursor == at && p.view == view(v) {
+				v.choose(p, at)
+			}
+		})
+	case v.picking:
+		v.compare(p, at)
+	case p.link.Travels():
+		v.cursor = row.ID
+		p.replace(p.link.At(row.ID))
+	default:
+		v.cursor = row.ID
+		p.navigate(p.link.At(row.ID))
+	}
+}
+
+// compare opens the diff between a row and the selected snapshot, older first.
+func (v *timelineView) compare(p *page, at int) {
+	row, selected := v.row(at), p.overview.Commit
+	if row == nil || selected == nil || row.ID == selected.ID {
+		return
+	}
+	sides := []api.Commit{row.Commit, *selected}
+	slices.SortFunc(sides, func(a, b api.Commit) int {
+		return cmp.Or(cmp.Compare(a.SequenceNumber, b.SequenceNumber), cmp.Compare(a.TimestampMs, b.TimestampMs))
+	})
+	p.navigate(p.diffLink(sides[0].ID, sides[1].ID))
+}
+
+func (p *page) diffLink(from, to string) api.Link {
+	return p.link.Open(api.ViewDiff).At("").With("from", from).With("to", to)
+}
