@@ -12,7 +12,7 @@ const (
 	MethodAsk     Method = "ask"     // replies with the Op's document, or its records as a JSON array
 	MethodWindow  Method = "window"  // replies with Window
 	MethodRecord  Method = "record"  // replies with []Value, the row at Call.Offset
-	MethodRead    Method = "read"    // replies with Piece, beside the encoded records from byte Call.Offset on
+	MethodRead    Method = "read"    // replies with a piece of the encoded records, from byte Call.Offset
 	MethodNewer   Method = "newer"   // replies with Newer
 	MethodRelease Method = "release" // forgets Call.Result or, without one, the table
 	MethodCancel  Method = "cancel"  // stops the call whose ID this call repeats; it has no reply
@@ -55,9 +55,10 @@ type Reply struct {
 	Note     string    `json:"note,omitempty"`
 	Status   *Status   `json:"status,omitempty"`
 
-	Done  bool            `json:"done,omitempty"`
-	Body  json.RawMessage `json:"-"` // travels beside the reply, so that only its reader parses it
-	Error *Error          `json:"error,omitempty"`
+	Done  bool   `json:"done,omitempty"`
+	More  bool   `json:"more,omitempty"` // a read has further pieces
+	Body  []byte `json:"-"`              // travels beside the reply, so that only its reader parses it
+	Error *Error `json:"error,omitempty"`
 	// NeedsFull asks for the call to be sent to the engine that has every format.
 	NeedsFull bool `json:"needsFull,omitempty"`
 }
@@ -98,11 +99,6 @@ type Newer struct {
 	Changed      bool   `json:"changed"`
 	Snapshots    int    `json:"snapshots"` // how many are new
 	MetadataFile string `json:"metadataFile"`
-}
-
-// Piece describes one piece of encoded records.
-type Piece struct {
-	Last bool `json:"last"`
 }
 
 // Arrangement filters and sorts a held result. The zero value is the result as it came.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"net/url"
 	"strings"
 	"time"
 )
@@ -14,8 +13,9 @@ func TableLabel(table string) string {
 	if name, dropped := strings.CutPrefix(table, FolderPrefix); dropped {
 		return name
 	}
-	if hasQuery(table) {
-		table, _, _ = strings.Cut(table, "?")
+	scheme, _, absolute := strings.Cut(strings.ToLower(table), "://")
+	if end := strings.IndexAny(table, "?#"); end >= 0 && (!absolute || scheme == "http" || scheme == "https") {
+		return table[:end]
 	}
 	return table
 }
@@ -24,21 +24,13 @@ func TableLabel(table string) string {
 // it needs no signature, and still means something after a reload.
 func CanRemember(link Link) bool { return link.Share == "" && TableLabel(link.Table) == link.Table }
 
-func hasQuery(table string) bool {
-	address, _, found := strings.Cut(table, "?")
-	if !found {
-		return false
-	}
-	parsed, err := url.Parse(address)
-	return err != nil || parsed.Scheme == "" || parsed.Scheme == "http" || parsed.Scheme == "https"
-}
-
 // Grant says what a share link exposes, and for how long.
 type Grant struct {
 	Expires  time.Time `json:"expires"`
 	Snapshot string    `json:"snapshot,omitempty"` // empty for a table with none
 	WithRows bool      `json:"withRows,omitempty"`
-	Files    int       `json:"files"`
+	// AllSnapshots is set when the manifests of the other snapshots are granted too.
+	AllSnapshots bool `json:"allSnapshots,omitempty"`
 }
 
 // ShareRequest asks the server for a share link.
@@ -46,10 +38,11 @@ type ShareRequest struct {
 	Table string `json:"table"`
 	// Fragment is the view to open, as in a page link. Its selector chooses
 	// the snapshot that is granted.
-	Fragment string `json:"fragment"`
-	Expires  string `json:"expires,omitempty"` // "24h", "7d"
-	WithRows bool   `json:"withRows,omitempty"`
-	Page     string `json:"page,omitempty"` // overrides the server's --page
+	Fragment     string `json:"fragment"`
+	Expires      string `json:"expires,omitempty"` // "24h", "7d"
+	WithRows     bool   `json:"withRows,omitempty"`
+	AllSnapshots bool   `json:"allSnapshots,omitempty"`
+	Page         string `json:"page,omitempty"` // overrides the server's --page
 	// FileURL is where the user will place the share file, if one is needed.
 	FileURL string `json:"fileUrl,omitempty"`
 }

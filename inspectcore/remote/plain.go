@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"sync/atomic"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
@@ -31,10 +30,7 @@ type Index struct {
 }
 
 // PlainDriver reads http and https paths that need no signature.
-type PlainDriver struct {
-	fetch    Fetcher
-	answered atomic.Bool
-}
+type PlainDriver struct{ fetch Fetcher }
 
 // Plain returns a driver for any static host. It lists only folders that hold
 // an [Index].
@@ -42,19 +38,11 @@ func Plain(fetch Fetcher) *PlainDriver { return &PlainDriver{fetch: fetch} }
 
 // Read implements [store.Driver].
 func (d *PlainDriver) Read(ctx context.Context, path string, offset, length int64) (store.Chunk, error) {
-	if !IsHTTP(path) {
+	if !store.IsHTTP(path) {
 		return store.Chunk{}, api.Errorf(api.Unsupported, "this file cannot be fetched from a plain URL").In(path).
 			Try("Open the table with bergscope serve, which signs URLs for its store.")
 	}
-	chunk, err := d.fetch.Read(ctx, store.URL(path), path, offset, length)
-	if err == nil {
-		d.answered.Store(true)
-	} else if api.CodeOf(err) == api.Blocked && d.answered.Load() {
-		// Many hosts put CORS headers on successes only.
-		err = api.Errorf(api.NotFound, "the host answered with a failure whose status the browser hides; the file is probably missing").In(path).
-			Try("Check that the file is there. CORS headers on the host's error replies would show the real status.")
-	}
-	return chunk, err
+	return d.fetch.Read(ctx, store.URL(path), path, offset, length)
 }
 
 // List implements [store.Lister].
@@ -86,10 +74,4 @@ func (d *PlainDriver) Index(ctx context.Context, dir string) (Index, error) {
 		return Index{}, api.Errorf(api.Corrupt, "not an index that bergscope export wrote").In(path).Try("Export the table again.")
 	}
 	return index, nil
-}
-
-// IsHTTP reports whether a path or URL is on an http or https host.
-func IsHTTP(path string) bool {
-	scheme, _, found := strings.Cut(path, "://")
-	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }

@@ -63,7 +63,7 @@ func (d *ServedDriver) signer(stream bool) Signer {
 			d.streamed.Store(reply.Streamed)
 		}
 		for i, file := range reply.Files {
-			if file.Error == nil && !IsHTTP(file.URL) {
+			if file.Error == nil && !store.IsHTTP(file.URL) {
 				reply.Files[i].URL = d.host.Base.String() + file.URL
 			}
 		}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+const (
+	maxCellRunes  = 400 // enough for the whole of nearly any path
+	maxCellBinary = 32
+	maxMatchBytes = 2000 // a filter must fit in a link
+)
+
+func resultColumns(fields []iceberg.NestedField) []api.ResultColumn {
+	columns := make([]api.ResultColumn, len(fields))
+	for i, field := range fields {
+		columns[i] = api.ResultColumn{
+			Name: field.Name, Type: values.TypeName(field.Type), FieldID: field.ID,
+			Numeric: isNumeric(field.Type), Nested: isNested(field.Type),
+		}
+	}
+	return columns
+}
+
+func isNumeric(t iceberg.Type) bool {
+	switch t.(type) {
+	case iceberg.Int32Type, iceberg.Int64Type, iceberg.Float32Type, iceberg.Float64Type, iceberg.DecimalType:
+		return true
+	}
+	return false
+}
+
+func isNested(t iceberg.Type) bool {
+	switch t.(type) {
+	case iceberg.NestedType, iceberg.VariantType:
+		return true
+	}
+	return false
+}
+
+// cell returns a value as one short line, or nil for null.
+func cell(t iceberg.Type, v any) *string {
+	if v == nil {
+		return nil
+	}
+	switch t.(type) {
+	case iceberg.BinaryType, iceberg.FixedType:
+		data := v.([]byte)
+		digits := hex.EncodeToString(data[:min(len(data), maxCellBinary)])
+		if len(data) > maxCellBinary {
+			digits += "…"
+		}
+		return new(strings.TrimSpace(digits + " (" + api.Plural(len(data), "byte") + ")"))
+	}
+	text, runes := values.Text(t, v), 0
+	for at := range text {
+		if runes++; runes > maxCellRunes {
+			text = text[:at] + "…"
+			break
+		}
+	}
+	return new(api.Printable(text))
+}
+
+func fullValue(field iceberg.NestedField, v any) api.Value {
+	value := api.Value{Null: v == nil, Text: values.Text(field.Type, v), JSON: values.AppendJSON(nil, field.Type, v)}
+	value.Match = match(field, value)
+	var indented bytes.Buffer
+	if v != nil && isNested(field.Type) && json.Indent(&indented, value.JSON, "", "  ") == nil {
+		value.Text = indented.String()
+	}
+	return value
+}
+
+// match writes a test for the value, with the name bare where EXPR allows it.
+// The parser is the judge of that, and of which types can be compared.
+func match(field iceberg.NestedField, value api.Value) string {
+	test := " = '" + strings.ReplaceAll(value.Text, "'", "''") + "'"
+	_, isBoolean := field.Type.(iceberg.BooleanType)
+	switch {
+	case value.Null:
+		test = " IS NULL"
+	case len(value.Text) > maxMatchBytes:
+		return ""
+	case isBoolean, isNumeric(field.Type) && !strings.ContainsAny(value.Text, "NI"): // NaN and Infinity are quoted
+		test = " = " + value.Text
+	}
+	names := []string{`"` + strings.ReplaceAll(field.Name, `"`, `""`) + `"`}
+	if strings.Trim(strings.ToLower(field.Name), "abcdefghijklmnopqrstuvwxyz0123456789_.") == "" {
+		names = []string{field.Name, names[0]}
+	}
+	for _, name := range names {
+		if p, err := expr.Compile(name+test, []iceberg.NestedField{field}, true); err == nil && len(p.Columns()) == 1 {
+			return name + test
+		}
+	}
+	return ""
+}

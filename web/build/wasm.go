@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// module is a Go program that the site ships as gzipped WebAssembly.
+type module struct{ name, pkg, tags string }
+
+// compileAll adds each module to sources. The builds take turns, since they
+// share most packages, and each is compressed during the next.
+func compileAll(ctx context.Context, modules []module, cacheDir string, sources files) error {
+	packed := make([][]byte, len(modules))
+	var compressing errgroup.Group
+	for i, m := range modules {
+		binary := filepath.Join(cacheDir, strings.TrimSuffix(m.name, ".gz"))
+		build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-tags="+m.tags, "-o", binary, m.pkg)
+		build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+		if output, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("go build %s: %w\n%s", m.pkg, err, output)
+		}
+		compressing.Go(func() (err error) {
+			packed[i], err = compress(binary)
+			return err
+		})
+	}
+	err := compressing.Wait()
+	for i, m := range modules {
+		sources[m.name] = packed[i]
+	}
+	return err
+}
+
+// compress gzips a file. It keeps the result beside it, marked with the hash
+// of the content, so that an unchanged module costs nothing.
+func compress(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	mark := contentHash(content)
+	if kept, err := os.ReadFile(path + ".gz"); err == nil {
+		if reader, err := gzip.NewReader(bytes.NewReader(kept)); err == nil && reader.Comment == mark {
+			if _, err := io.Copy(io.Discard, reader); err == nil {
+				return kept, nil
+			}
+		}
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	writer.Comment = mark
+	if _, err := writer.Write(content); err != nil {
+		return nil, err
+	}
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	return packed.Bytes(), os.WriteFile(path+".gz", packed.Bytes(), 0o644)
+}

@@ -1,0 +1,174 @@
+import { BergscopeError, detailsOf } from "./failure.js";
+import { link } from "./rpc.js";
+import { compile } from "./wasm.js";
+
+/**
+ * The messages are api.Call and api.Reply in Go; this file only carries them.
+ * @typedef {{handle: number, table: string, allow?: string[], base?: string, hook?: boolean, pinned?: string}} Source
+ * @typedef {{method: string, table: Source, id?: number, result?: number, request?: object, format?: string, offset?: number}} Call
+ * @typedef {{id: number, progress?: import("../bergscope.js").Progress, note?: string, done?: boolean, more?: boolean,
+ *   needsFull?: boolean, error?: import("./failure.js").Details}} Reply
+ * @typedef {{signal?: AbortSignal, onReply?: (reply: Reply) => void}} CallOptions
+ * @typedef {{body: Uint8Array<ArrayBuffer>, more: boolean}} Answer
+ * @typedef {{call: Call, onReply?: (reply: Reply) => void, resolve: (answer: Answer) => void, reject: (error: unknown) => void}} Pending
+ */
+
+const siteFolder = new URL("..", import.meta.url).href;
+const workerScript = new URL("./worker.js", import.meta.url);
+const firstEngine = new URL("./engine.wasm.gz", import.meta.url);
+const fullEngine = new URL("./engine-full.wasm.gz", import.meta.url);
+
+/** A worker's script must be of the page's own origin, though its imports need not be. */
+function newWorker() {
+  if (workerScript.origin === self.origin) return new Worker(workerScript, { type: "module" });
+  const stub = new Blob([`import ${JSON.stringify(workerScript)};`], { type: "text/javascript" });
+  return new Worker(URL.createObjectURL(stub), { type: "module" });
+}
+
+/** The engine in its worker. It starts on demand, and again after a crash. */
+export class Engine {
+  /** @type {Map<number, Pending>} */
+  #pending = new Map();
+  #lastId = 0;
+  #binary = firstEngine;
+  /** @type {Promise<WebAssembly.Module> | undefined} */
+  #module;
+  /** @type {{worker: Worker, port: MessagePort} | undefined} */
+  #running;
+  #hasDied = false;
+  #services;
+  #onEvent;
+
+  /**
+   * @param {Record<string, (...args: any[]) => any>} services what the engine may ask of this thread
+   * @param {(kind: "died" | "restarted", error?: Error) => void} [onEvent]
+   */
+  constructor(services, onEvent = () => {}) {
+    this.#services = services;
+    this.#onEvent = onEvent;
+  }
+
+  /** Starts the worker, unless it is running, and returns the port to it. */
+  start() {
+    if (this.#running) return this.#running.port;
+    const worker = newWorker();
+    const calls = new MessageChannel();
+    const services = new MessageChannel();
+    const running = (this.#running = { worker, port: calls.port1 });
+    const whileRunning = (/** @type {(event: any) => void} */ handle) => (/** @type {any} */ event) => {
+      if (this.#running === running) handle(event);
+    };
+    link(services.port1, this.#services);
+    calls.port1.postMessage(services.port2, [services.port2]);
+    calls.port1.onmessage = whileRunning(({ data }) => this.#receive(JSON.parse(data.reply), data.body));
+    worker.onmessage = whileRunning(({ data }) => this.#died(data.died));
+    worker.onerror = whileRunning((event) => this.#died(event.message ?? "its script could not be loaded"));
+    (this.#module ??= compile(this.#binary)).then(
+      (module) => worker.postMessage({ module, role: "engine", base: siteFolder, port: calls.port2 }, [calls.port2]),
+      whileRunning((error) => {
+        [this.#module, this.#binary] = [undefined, firstEngine];
+        this.stop(error);
+      }),
+    );
+    return calls.port1;
+  }
+
+  /**
+   * Ends the worker, which frees its memory, and fails the calls under way.
+   * @param {Error} error
+   */
+  stop(error) {
+    this.#terminate();
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
+  }
+
+  #terminate() {
+    this.#running?.worker.terminate();
+    this.#running = undefined;
+  }
+
+  /**
+   * @param {Call} call
+   * @param {CallOptions} [options]
+   * @returns {Promise<Answer>}
+   */
+  call(call, { signal, onReply } = {}) {
+    if (signal?.aborted) return Promise.reject(signal.reason);
+    const id = ++this.#lastId;
+    const cancel = () => {
+      this.#pending.get(id)?.reject(signal?.reason);
+      this.#pending.delete(id);
+      this.#running?.port.postMessage(JSON.stringify({ id, method: "cancel" }));
+    };
+    signal?.addEventListener("abort", cancel);
+    /** @type {Promise<Answer>} */
+    const answer = new Promise((resolve, reject) => {
+      const message = JSON.stringify({ ...call, id });
+      this.start().postMessage(message);
+      this.#pending.set(id, { call: { ...call, id }, onReply, resolve, reject });
+    });
+    return answer.finally(() => signal?.removeEventListener("abort", cancel));
+  }
+
+  /**
+   * Yields the pieces of a read call, asking for each only when it is wanted.
+   * @param {Call} call
+   * @param {CallOptions} options
+   */
+  async *read(call, options) {
+    try {
+      for (let offset = 0, more = true; more; ) {
+        const answer = await this.call({ ...call, offset }, options);
+        offset += answer.body.length;
+        more = answer.more;
+        yield answer.body;
+      }
+    } finally {
+      if (this.#running) this.call({ method: "release", table: call.table, result: call.result }).catch(() => {});
+    }
+  }
+
+  /**
+   * @param {Reply} reply
+   * @param {Uint8Array<ArrayBuffer> | null} body
+   */
+  #receive(reply, body) {
+    if (this.#hasDied) this.#onEvent("restarted");
+    this.#hasDied = false;
+    const pending = this.#pending.get(reply.id);
+    if (!pending) return;
+    if (reply.needsFull && this.#binary !== fullEngine) return this.#loadEveryFormat();
+    try {
+      pending.onReply?.(reply);
+    } catch (thrown) {
+      reportError(thrown);
+    }
+    if (!reply.done) return;
+    this.#pending.delete(reply.id);
+    if (reply.error) pending.reject(new BergscopeError(reply.error));
+    else pending.resolve({ body: body ?? new Uint8Array(), more: reply.more ?? false });
+  }
+
+  /** Changes to the engine that has every format, and asks it what was being asked. */
+  #loadEveryFormat() {
+    this.#terminate();
+    [this.#module, this.#binary] = [undefined, fullEngine];
+    for (const [id, { call, onReply }] of this.#pending) {
+      onReply?.({ id, progress: { stage: "loading more file formats", done: 0, total: 0 } });
+      this.start().postMessage(JSON.stringify(call));
+    }
+  }
+
+  /** @param {string} lastWords */
+  #died(lastWords) {
+    const error = new BergscopeError(
+      /out of memory|cannot allocate|memory\.grow/i.test(lastWords)
+        ? { code: "too_large", cause: "the engine ran out of memory", next: "Ask for fewer rows or columns, or use the command line." }
+        : { ...detailsOf("the engine stopped unexpectedly"), next: "Try again: it restarts by itself.", detail: lastWords },
+    );
+    this.#hasDied = true;
+    this.stop(error);
+    this.#onEvent("died", error);
+  }
+}

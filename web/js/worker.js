@@ -1,0 +1,52 @@
+// Runs the engine in a Web Worker. The first message brings the compiled module.
+import "./wasm_exec.js";
+import { fetchBytes } from "./fetch.js";
+import { link } from "./rpc.js";
+
+/** What Go wrote to stderr: the reason, if it dies. */
+let lastWords = "";
+
+/** @param {unknown} reason */
+function die(reason) {
+  self.postMessage({ died: `${lastWords}\n${reason}`.trim() });
+}
+
+self.addEventListener("unhandledrejection", (event) => die(event.reason));
+self.addEventListener("error", (event) => die(event.message));
+
+/** @param {MessageEvent<{module: WebAssembly.Module, role: string, base: string, port: MessagePort}>} event */
+async function start({ data: { module, role, base, port } }) {
+  const turns = new MessageChannel();
+  globalThis.bergscopeWorker = {
+    role,
+    base,
+    port, // to whoever started this worker
+    fetch: fetchBytes,
+    link,
+    /** Calls back after the messages that are waiting, with none of a timer's delay. */
+    nextTurn(/** @type {() => void} */ callback) {
+      turns.port1.onmessage = callback;
+      turns.port2.postMessage(null);
+    },
+    /** Starts the same module in a further worker, and returns the port to it. */
+    spawn(/** @type {string} */ helperRole) {
+      const helper = new Worker(self.location.href, { type: "module" });
+      const { port1, port2 } = new MessageChannel();
+      helper.onmessage = ({ data }) => data.died && die(data.died);
+      helper.postMessage({ module, role: helperRole, base, port: port2 }, [port2]);
+      return port1;
+    },
+  };
+
+  const decoder = new TextDecoder();
+  globalThis.fs.writeSync = (_descriptor, bytes) => {
+    if (lastWords.length < 4000) lastWords += decoder.decode(bytes);
+    return bytes.length;
+  };
+  const go = new Go();
+  go.env = { GOGC: "off" }; // until main has set its own pace
+  await go.run(await WebAssembly.instantiate(module, go.importObject));
+  die("the engine exited");
+}
+
+self.addEventListener("message", start, { once: true });
