@@ -1,0 +1,10 @@
+//go:build js && !allformats
+
+package main
+
+import "github.com/bergscope/bergscope/inspectcore/session"
+
+// withFormats adds what nearly every table needs, and no more.
+func withFormats(options session.Options) session.Options {
+	return options
+}
