@@ -47,8 +47,8 @@ func (p *page) tabLink(view api.View) api.Link {
 // tableName is the short name of a link's table.
 func tableName(link api.Link) string {
 	name := strings.TrimRight(api.TableLabel(link.Table), "/")
-	if folder, _, isFile := strings.Cut(name, "/metadata/"); isFile && strings.Contains(path.Base(name), ".json") {
-		name = folder
+	if folder, file := path.Split(name); strings.Contains(file, ".json") && strings.HasSuffix(folder, "/metadata/") {
+		name = strings.TrimSuffix(folder, "/metadata/")
 	}
 	return api.Printable(cmp.Or(name[strings.LastIndexByte(name, '/')+1:], "Shared table"))
 }
