@@ -1,0 +1,81 @@
+package sources
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/catalogs"
+	"github.com/bergscope/bergscope/server/storage"
+)
+
+type shape int
+
+const (
+	aFolder shape = iota // a table's
+	aFile
+	aWarehouse
+)
+
+// source is one argument of serve or tables.
+type source struct {
+	location string
+	shape    shape
+}
+
+func (s source) name() string {
+	location := s.location
+	if s.shape == aFile && inMetadataFolder(location) {
+		dir, _ := store.Split(location)
+		location = tableFolder(dir)
+	}
+	if name := location[strings.LastIndex(location, "/")+1:]; name != "" {
+		return name
+	}
+	return "root"
+}
+
+func classify(ctx context.Context, stores *storage.Stores, arg string) (source, error) {
+	if literal, query := store.Literal(arg); query != "" || store.IsHTTP(arg) && strings.Contains(arg, "#") || arg == "" {
+		return source{}, api.Errorf(api.Invalid, "a source must be a folder, a metadata file or a plain URL").In(literal).
+			Try("A share link or presigned URL opens in the browser as it is.")
+	}
+	location, err := storage.Absolute(arg)
+	if err != nil {
+		return source{}, err
+	}
+	scope := stores.Within(location)
+	exists := func(file string) error {
+		_, err := store.Retry(ctx, func() (store.Chunk, error) { return scope.Read(ctx, file, 0, 1) })
+		return err
+	}
+	if looksLikeMetadataFile(location) {
+		return source{location, aFile}, exists(location)
+	}
+	if store.IsHTTP(location) {
+		return source{location, aFolder}, nil
+	}
+	isTable, err := catalogs.IsTable(ctx, scope, location)
+	if isTable || api.CodeOf(err) == api.AccessDenied && exists(store.Join(location, "metadata/version-hint.text")) == nil {
+		return source{location, aFolder}, nil
+	} else if err != nil {
+		return source{}, err
+	}
+	entries, err := store.Retry(ctx, func() ([]store.Entry, error) { return scope.List(ctx, location) })
+	root, dir := store.SplitRoot(location)
+	switch {
+	case len(entries) == 0 && dir != "" && exists(location) == nil:
+		return source{location, aFile}, nil
+	case err != nil:
+		return source{}, err
+	case slices.ContainsFunc(entries, catalogs.IsOtherFormat), len(entries) == 0 && root != "" && dir != "":
+		_, err := at(arg, location, false, stores, nil).Open(ctx) // for the reason
+		return source{location, aFolder}, err
+	case slices.ContainsFunc(entries, func(e store.Entry) bool { return strings.Contains(e.Name, ".metadata.json") }) &&
+		!slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Dir }):
+		return source{tableFolder(location), aFolder}, nil
+	}
+	return source{location, aWarehouse}, nil
+}

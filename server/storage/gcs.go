@@ -1,0 +1,152 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	gcs "cloud.google.com/go/storage"
+	"gocloud.dev/blob/gcsblob"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/google"
+	"google.golang.org/api/option"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+// gcsBucket signs with a service account's key, or through IAM as the account
+// that the program runs as. A person's own sign-in cannot sign.
+type gcsBucket struct {
+	portable
+	handle   *gcs.BucketHandle
+	endpoint *url.URL // nil for Google's own
+	identity googleIdentity
+}
+
+// googleIdentity is the part of a credentials file that decides how to sign.
+type googleIdentity struct {
+	Type       string `json:"type"`
+	Email      string `json:"client_email"`
+	PrivateKey string `json:"private_key"`
+	// throughIAM is set for an account whose key Google holds.
+	throughIAM bool
+}
+
+func openGCS(ctx context.Context, name string, props Properties, transport http.RoundTripper) (bucket, error) {
+	b := &gcsBucket{}
+	var options []option.ClientOption
+	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
+	if host := cmp.Or(props.First("gcs.service.host", "gcs.endpoint"), emulator); host != "" {
+		if !strings.Contains(host, "://") {
+			host = "http://" + host
+		}
+		var err error
+		if b.endpoint, err = url.Parse(host); err != nil {
+			return nil, api.Errorf(api.Invalid, "the GCS endpoint %q is not a URL", host)
+		}
+		options = append(options, option.WithEndpoint(b.endpoint.Scheme+"://"+b.endpoint.Host+"/storage/v1/"))
+	}
+	tokens, err := b.authenticate(ctx, props, emulator != "")
+	if err != nil {
+		return nil, err
+	}
+	if tokens != nil {
+		transport = &oauth2.Transport{Source: tokens.TokenSource, Base: transport}
+	}
+	if b.identity.throughIAM {
+		options = append(options, option.WithCredentials(tokens))
+	} else {
+		options = append(options, option.WithHTTPClient(&http.Client{Transport: transport}))
+	}
+	client, err := gcs.NewClient(ctx, options...)
+	if err != nil {
+		return nil, err
+	}
+	client.SetRetry(gcs.WithPolicy(gcs.RetryNever))
+	b.handle = client.Bucket(name)
+	b.blobs, err = gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: client})
+	return b, err
+}
+
+// authenticate returns nil for anonymous access.
+func (b *gcsBucket) authenticate(ctx context.Context, props Properties, emulated bool) (*google.Credentials, error) {
+	const scope = "https://www.googleapis.com/auth/cloud-platform"
+	if token := props["gcs.oauth2.token"]; token != "" {
+		return &google.Credentials{TokenSource: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}, nil
+	}
+	if props["gcs.no-auth"] == "true" {
+		return nil, nil
+	}
+	key := []byte(props["gcs.jsonkey"])
+	keyFile := props["gcs.keypath"]
+	if emulated {
+		keyFile = cmp.Or(keyFile, os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"))
+	}
+	var creds *google.Credentials
+	var err error
+	if len(key) == 0 && keyFile != "" {
+		key, err = os.ReadFile(keyFile)
+	}
+	switch {
+	case err != nil:
+	case emulated:
+		_ = json.Unmarshal(key, &b.identity) // an emulator needs a key only for signed URLs
+		return nil, nil
+	case len(key) > 0:
+		creds, err = google.CredentialsFromJSONWithType(ctx, key, google.ServiceAccount, scope)
+	default:
+		creds, err = google.FindDefaultCredentials(ctx, scope)
+	}
+	if err != nil {
+		return nil, noGoogleCredentials(err)
+	}
+	_ = json.Unmarshal(creds.JSON, &b.identity) // there is no file on Google's own machines
+	b.identity.throughIAM = b.identity.PrivateKey == "" && b.identity.Type != "authorized_user"
+	return creds, nil
+}
+
+func noGoogleCredentials(err error) *api.Error {
+	e := api.Errorf(api.NoCredentials, "no usable Google credentials were found").
+		Try("Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS to a service account's key file. A public bucket opens as https://storage.googleapis.com/BUCKET/….")
+	e.Detail, e.Err = withoutQueries(err.Error()), err
+	return e
+}
+
+// iamKeyLife is how long Google promises to keep a key that it signs with.
+const iamKeyLife = 12 * time.Hour
+
+func (b *gcsBucket) signer(_ context.Context, ttl time.Duration) (signer, error) {
+	cannot := api.Errorf(api.Unsupported, "these Google credentials cannot sign URLs").
+		Try("Use a service account: its key file, or `gcloud auth application-default login --impersonate-service-account` with the Token Creator role.")
+	if b.identity.PrivateKey == "" && !b.identity.throughIAM {
+		return signer{}, cannot
+	}
+	options := gcs.SignedURLOptions{
+		Scheme:         gcs.SigningSchemeV4,
+		Method:         http.MethodGet,
+		GoogleAccessID: b.identity.Email,
+		PrivateKey:     []byte(b.identity.PrivateKey),
+		Expires:        time.Now().Add(min(ttl, longestSignature-time.Second)),
+	}
+	if b.endpoint != nil {
+		options.Hostname, options.Insecure = b.endpoint.Host, b.endpoint.Scheme == "http"
+	}
+	// gocloud signs only with a key that it was handed; the SDK also finds the account for IAM.
+	sign := func(key string) (string, error) {
+		each := options
+		signed, err := b.handle.SignedURL(key, &each)
+		if err != nil {
+			cannot.Detail = withoutQueries(err.Error())
+			return "", cannot
+		}
+		return signed, nil
+	}
+	// The URL's start and length are each cut to whole seconds.
+	expires := options.Expires.Add(-2 * time.Second)
+	return signer{sign: sign, expires: expires, temporary: b.identity.throughIAM && ttl > iamKeyLife}, nil
+}

@@ -1,0 +1,267 @@
+package storage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
+)
+
+// Scope is a store.Driver and store.Lister that reaches only what lies at or
+// beneath its prefixes. Anything else is api.OutsideTable.
+type Scope struct {
+	stores   *Stores
+	prefixes []address
+}
+
+// Within returns a scope over the given absolute locations.
+func (s *Stores) Within(prefixes ...string) *Scope {
+	return (&Scope{stores: s}).And(prefixes...)
+}
+
+// And returns a scope that also reaches the given locations. A malformed one
+// grants nothing, and its fault shows when it is read.
+func (s *Scope) And(prefixes ...string) *Scope {
+	wider := &Scope{stores: s.stores, prefixes: append([]address(nil), s.prefixes...)}
+	for _, prefix := range prefixes {
+		if a, err := parse(prefix); err == nil {
+			wider.prefixes = append(wider.prefixes, a)
+		}
+	}
+	return wider
+}
+
+// Check returns the reason why the scope refuses location, if it does.
+func (s *Scope) Check(location string) error {
+	_, err := s.admit(location)
+	return err
+}
+
+func (s *Scope) admit(location string) (address, error) {
+	a, err := parse(location)
+	if err != nil {
+		return a, err
+	}
+	for _, prefix := range s.prefixes {
+		if prefix.holds(a) {
+			return a, nil
+		}
+	}
+	return a, api.Errorf(api.OutsideTable, "this lies outside the sources that Bergscope was given").In(location).
+		Try("If it belongs to the table, add --allow %s.", location[:max(strings.LastIndex(location, "/"), 1)])
+}
+
+func (s *Scope) reach(ctx context.Context, location string) (bucket, address, error) {
+	a, err := s.admit(location)
+	if err != nil {
+		return nil, a, err
+	}
+	if a.kind == onDisk {
+		return disk{s.prefixes}, a, nil
+	}
+	b, err := s.stores.bucket(ctx, s.stores.keyOf(a, location))
+	return b, a, diagnose(ctx, a, location, err)
+}
+
+// Open streams length bytes from offset, or all the rest if length is
+// negative. A range that passes the object's end is cut short.
+func (s *Scope) Open(ctx context.Context, location string, offset, length int64) (*Object, error) {
+	if offset < 0 {
+		return nil, api.Errorf(api.Invalid, "cannot read at offset %d", offset).In(location)
+	}
+	b, a, err := s.reach(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	if length != 0 {
+		watched, cancel := context.WithCancel(ctx)
+		object, err := b.open(watched, a.key, offset, length)
+		if err == nil {
+			explain := func(err error) error { return diagnose(ctx, a, location, err) }
+			return &Object{ReadCloser: &body{object, cancel, explain}, Size: object.Size}, nil
+		}
+		cancel()
+		if replyOf(err).status != http.StatusRequestedRangeNotSatisfiable {
+			return nil, diagnose(ctx, a, location, err)
+		}
+	}
+	// Nothing is to be read, but the caller still needs the size.
+	first, err := b.open(ctx, a.key, 0, 1)
+	if replyOf(err).status == http.StatusRequestedRangeNotSatisfiable {
+		return &Object{ReadCloser: http.NoBody}, nil
+	} else if err != nil {
+		return nil, diagnose(ctx, a, location, err)
+	}
+	_ = first.Close()
+	return &Object{ReadCloser: http.NoBody, Size: first.Size}, nil
+}
+
+// body gives up on a store that falls silent, and explains read errors.
+type body struct {
+	io.ReadCloser
+	cancel  context.CancelFunc
+	explain func(error) error
+}
+
+func (b *body) Read(p []byte) (int, error) {
+	defer time.AfterFunc(patience, b.cancel).Stop()
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+		err = b.explain(err)
+	}
+	return n, err
+}
+
+func (b *body) Close() error {
+	defer b.cancel()
+	return b.ReadCloser.Close()
+}
+
+// largestReservation is the most memory that a store's word for a size can
+// reserve before the bytes arrive.
+const largestReservation = 64 << 20
+
+// Read implements store.Driver.
+func (s *Scope) Read(ctx context.Context, location string, offset, length int64) (store.Chunk, error) {
+	if store.IsHTTP(location) && offset >= 0 {
+		// A host may answer a range with the whole file, which is worth keeping.
+		b, a, err := s.reach(ctx, location)
+		if host, ok := b.(*webHost); ok && err == nil {
+			return host.read(ctx, a.key, offset, length)
+		}
+	}
+	object, err := s.Open(ctx, location, offset, length)
+	if err != nil {
+		return store.Chunk{}, err
+	}
+	defer object.Close()
+	expected := max(object.Size-offset, 0)
+	if length >= 0 {
+		expected = min(expected, length)
+	}
+	if expected > store.MaxWholeFile {
+		return store.Chunk{}, store.TooLargeToRead(location)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, min(expected, largestReservation)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(object, store.MaxWholeFile+1)); err != nil {
+		return store.Chunk{}, err
+	}
+	if object.Size >= 0 && int64(data.Len()) != expected {
+		return store.Chunk{}, api.Errorf(api.Unavailable, "the store sent %d bytes instead of %d", data.Len(), expected).In(location).
+			Try("Try again.")
+	}
+	return store.Chunk{Data: data.Bytes(), Size: object.Size}, nil
+}
+
+// Entries yields what lies directly in dir, fetching pages as they are needed.
+// A folder that does not exist is empty or api.NotFound.
+func (s *Scope) Entries(ctx context.Context, dir string, pageSize int) iter.Seq2[store.Entry, error] {
+	return func(yield func(store.Entry, error) bool) {
+		b, a, err := s.reach(ctx, dir)
+		if err != nil {
+			yield(store.Entry{}, err)
+			return
+		}
+		prefix := a.key
+		if prefix != "" && !strings.HasSuffix(prefix, "/") {
+			prefix += "/"
+		}
+		for entry, err := range b.entries(ctx, prefix, pageSize) {
+			if err != nil {
+				yield(entry, diagnose(ctx, a, dir, err))
+				return
+			}
+			// An empty name is the marker object of the folder itself.
+			if entry.Name != "" && !yield(entry, nil) {
+				return
+			}
+		}
+	}
+}
+
+// largestPage is the most entries that S3 and GCS list at once.
+const largestPage = 1000
+
+// List implements store.Lister.
+func (s *Scope) List(ctx context.Context, dir string) ([]store.Entry, error) {
+	var entries []store.Entry
+	for entry, err := range s.Entries(ctx, dir, largestPage) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}
+
+// Signed is a batch of presigned GET URLs.
+type Signed struct {
+	// URLs has one entry for each location, in order.
+	URLs []string
+	// Expires is when the first of them stops working, which the store's limit
+	// or the end of the credentials can make earlier than was asked.
+	Expires time.Time
+	// Temporary is set when the credentials may end before Expires, at a time
+	// that they do not state.
+	Temporary bool
+}
+
+// Sign makes URLs that need no credentials. Where the store or the credentials
+// cannot sign, as on disk, the error is api.Unsupported.
+func (s *Scope) Sign(ctx context.Context, locations []string, ttl time.Duration) (Signed, error) {
+	if ttl < time.Second {
+		return Signed{}, api.Errorf(api.Invalid, "a URL must last at least a second, not %s", ttl)
+	}
+	signed := Signed{URLs: make([]string, len(locations)), Expires: time.Now().Add(ttl)}
+	signers := map[bucket]signer{}
+	for i, location := range locations {
+		b, a, err := s.reach(ctx, location)
+		if err != nil {
+			return Signed{}, err
+		}
+		if a.kind == onDisk {
+			return Signed{}, errDiskCannotSign().In(location)
+		}
+		batch, ok := signers[b]
+		if !ok {
+			if batch, err = b.signer(ctx, ttl); err != nil {
+				return Signed{}, diagnose(ctx, a, location, err)
+			}
+			signers[b] = batch
+			signed.Temporary = signed.Temporary || batch.temporary
+			signed.Expires = earlier(signed.Expires, batch.expires)
+		}
+		if signed.URLs[i], err = batch.sign(a.key); err != nil {
+			return Signed{}, diagnose(ctx, a, location, err)
+		}
+	}
+	return signed, nil
+}
+
+// earlier returns the earlier time, where zero is never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Upload writes a new object. One that exists already is api.Conflict.
+func (s *Scope) Upload(ctx context.Context, location string, data []byte) error {
+	b, a, err := s.reach(ctx, location)
+	if err != nil {
+		return err
+	}
+	err = diagnose(ctx, a, location, b.create(ctx, a.key, data))
+	if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.AccessDenied {
+		return e.Try("Check that these credentials may write there.")
+	}
+	return err
+}

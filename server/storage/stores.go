@@ -1,0 +1,183 @@
+// Package storage reaches local disks, S3, GCS, Azure and web hosts from a
+// native program: it reads, lists, signs URLs and uploads.
+//
+// [Stores] holds credentials and connections. All access goes through a
+// [Scope], which touches nothing outside the prefixes that it was given.
+// Caching and retries belong to inspectcore/store, above.
+package storage
+
+import (
+	"context"
+	"io"
+	"iter"
+	"maps"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bergscope/bergscope/inspectcore/remote"
+	"github.com/bergscope/bergscope/inspectcore/store"
+)
+
+// Properties are Iceberg's storage settings, such as "s3.endpoint". What they
+// leave out comes from each cloud's standard configuration.
+type Properties map[string]string
+
+// First returns the value of the first of keys that has one.
+func (p Properties) First(keys ...string) string {
+	for _, key := range keys {
+		if p[key] != "" {
+			return p[key]
+		}
+	}
+	return ""
+}
+
+// Merged returns p with over laid on top.
+func (p Properties) Merged(over Properties) Properties {
+	merged := Properties{}
+	maps.Copy(merged, p)
+	maps.Copy(merged, over)
+	return merged
+}
+
+// Credential is settings for the locations that start with Prefix, as a REST
+// catalog vends them.
+type Credential struct {
+	Prefix string     `json:"prefix"`
+	Config Properties `json:"config"`
+}
+
+// Stores opens each bucket once, on first use. It is safe for concurrent use.
+type Stores struct {
+	props     Properties
+	vended    []Credential
+	transport *http.Transport
+
+	mu      sync.Mutex
+	buckets map[bucketKey]bucket
+}
+
+type bucketKey struct {
+	kind       kind
+	name       string
+	credential int
+}
+
+// bucket is what each kind of store provides. Its errors are the SDK's own.
+type bucket interface {
+	// open reads length bytes (never 0; negative for all) from offset.
+	open(ctx context.Context, key string, offset, length int64) (*Object, error)
+	// entries yields what lies directly under prefix, which is empty or ends in a slash.
+	entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error]
+	signer(ctx context.Context, ttl time.Duration) (signer, error)
+	// create fails if the object exists.
+	create(ctx context.Context, key string, data []byte) error
+}
+
+// signer signs one batch of URLs with one set of credentials.
+type signer struct {
+	sign      func(key string) (string, error)
+	expires   time.Time
+	temporary bool
+}
+
+// Object is an open range of an object.
+type Object struct {
+	io.ReadCloser
+	// Size is that of the whole object, or -1 if the store did not say.
+	Size int64
+}
+
+const (
+	// connections is how many are kept open to each host.
+	connections = 64
+	// patience is how long a store may stay silent.
+	patience = 60 * time.Second
+	// longestSignature is the most that S3, GCS and Azure's delegation keys allow.
+	longestSignature = 7 * 24 * time.Hour
+)
+
+// New returns stores configured by props, which may be nil.
+func New(props Properties) *Stores {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	tune(transport)
+	return &Stores{props: props, transport: transport, buckets: map[bucketKey]bucket{}}
+}
+
+func tune(t *http.Transport) {
+	t.MaxIdleConnsPerHost = connections
+	t.ResponseHeaderTimeout = patience
+}
+
+// With returns stores that have further settings: config everywhere, and each
+// credential under its prefix.
+func (s *Stores) With(config Properties, vended []Credential) *Stores {
+	if len(config) == 0 && len(vended) == 0 {
+		return s
+	}
+	return &Stores{props: s.props.Merged(config), vended: vended, transport: s.transport, buckets: map[bucketKey]bucket{}}
+}
+
+// credentialFor returns the index of the longest matching prefix, or -1. A
+// prefix is plain text, and may be just a scheme.
+func (s *Stores) credentialFor(location string) int {
+	best := -1
+	for i, c := range s.vended {
+		matches := strings.HasPrefix(location, c.Prefix) || Holds(c.Prefix, location)
+		if matches && (best < 0 || len(c.Prefix) > len(s.vended[best].Prefix)) {
+			best = i
+		}
+	}
+	return best
+}
+
+func (s *Stores) keyOf(a address, location string) bucketKey {
+	return bucketKey{a.kind, a.bucket, s.credentialFor(location)}
+}
+
+func (s *Stores) bucket(ctx context.Context, key bucketKey) (bucket, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b, ok := s.buckets[key]; ok {
+		return b, nil
+	}
+	props := s.props
+	if key.credential >= 0 {
+		props = props.Merged(s.vended[key.credential].Config)
+	}
+	// The clients outlive the request that first needs them.
+	ctx = context.WithoutCancel(ctx)
+	var b bucket
+	var err error
+	switch key.kind {
+	case onS3:
+		b, err = openS3(ctx, key.name, props)
+	case onGCS:
+		b, err = openGCS(ctx, key.name, props, s.transport)
+	case onAzure:
+		b, err = openAzure(key.name, props, s.transport)
+	default:
+		b = &webHost{origin: key.name, driver: remote.Plain(s.Fetcher())}
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.buckets[key] = b
+	return b, nil
+}
+
+// Expires returns when the first of the vended credentials ends, or zero if
+// none says.
+func (s *Stores) Expires() time.Time {
+	var first time.Time
+	for _, c := range append([]Credential{{Config: s.props}}, s.vended...) {
+		for key, value := range c.Config {
+			if strings.Contains(key, "token-expires-at") || key == "expiration-time" {
+				first = earlier(first, epochMillis(value))
+			}
+		}
+	}
+	return first
+}
