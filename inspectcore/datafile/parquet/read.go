@@ -1,0 +1,207 @@
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/datafile"
+	"github.com/bergscope/bergscope/inspectcore/progress"
+	"github.com/bergscope/bergscope/inspectcore/store"
+)
+
+const (
+	batchRows  = 16 << 10
+	batchBytes = 8 << 20
+
+	// windowBytes is how much of a row group is held at once, shared among its
+	// columns by their sizes so that they run out together.
+	windowBytes    = 16 << 20
+	minWindowBytes = 32 << 10
+	// usualPageRows is where the common writers end a page.
+	usualPageRows  = 20_000
+	usualPageBytes = 1 << 20
+
+	// Columns are decoded together mainly so that their fetches overlap.
+	concurrentColumns = 32
+)
+
+// groupRead is one read of a row group.
+type groupRead struct {
+	reader  *reader
+	split   datafile.Split
+	query   datafile.Query
+	columns []*column
+	leaves  []*column
+	bytes   int64 // in the leaves' chunks
+	step    int   // rows per batch
+}
+
+// span is the rows from start up to end, within a row group.
+type span struct{ start, end int64 }
+
+func (r *reader) Read(ctx context.Context, split datafile.Split, query datafile.Query) iter.Seq2[datafile.Batch, error] {
+	return func(yield func(datafile.Batch, error) bool) {
+		g := &groupRead{reader: r, split: r.splits[split.Index], query: query}
+		spans, err := g.start(ctx)
+		if err != nil {
+			yield(datafile.Batch{}, r.damaged(err))
+			return
+		}
+		// A caller that wants few rows gets them first, then ever larger batches.
+		size := int64(g.step)
+		if query.Limit > 0 && query.MayMatch == nil {
+			size = min(size, query.Limit)
+		}
+		for _, s := range spans {
+			for s.start < s.end {
+				rows := min(size, s.end-s.start)
+				batch, err := g.batch(ctx, s.start, int(rows))
+				if !yield(batch, r.damaged(err)) || err != nil {
+					return
+				}
+				s.start, size = s.start+rows, min(4*size, int64(g.step))
+			}
+		}
+	}
+}
+
+// start chooses the rows to read and opens each leaf at its first page.
+func (g *groupRead) start(ctx context.Context) (spans []span, err error) {
+	defer recovered(&err)
+	for _, want := range g.query.Columns {
+		c, err := g.plan(g.reader.root, want)
+		if err != nil {
+			return nil, err
+		}
+		g.columns = append(g.columns, c)
+	}
+	if spans, err = g.prune(ctx); err != nil || len(spans) == 0 {
+		return nil, err
+	}
+	if err := g.fetchFirstWindows(ctx); err != nil {
+		return nil, err
+	}
+	err = g.eachLeaf(ctx, func(ctx context.Context, c *column) error { return c.cursor.nextPage(ctx, spans[0].start) })
+	if err != nil {
+		return nil, err
+	}
+	rowBytes := 1.0
+	for _, c := range g.leaves {
+		rowBytes += c.cursor.rowBytes(g.split.Rows)
+	}
+	g.step = int(min(max(batchBytes/rowBytes, 1), batchRows))
+	return spans, nil
+}
+
+func (g *groupRead) addLeaf(c *column) error {
+	leaf := c.node
+	if c.readType = leaf.readType(c.field.Type); c.readType == nil ||
+		leaf.physical() == format.FixedLenByteArray && leaf.width() <= 0 {
+		return errWrongType(leaf, leaf.storedType(), c.field.Type)
+	}
+	chunk := &g.reader.meta.RowGroups[g.split.Index].Columns[leaf.leaf]
+	if chunk.FilePath != "" {
+		return api.Errorf(api.Unsupported, "it is a summary file, whose columns are stored in other files").
+			Try("Add the data files themselves to the table.")
+	}
+	whole := store.Range{Offset: chunk.Meta.start(), Length: chunk.Meta.CompressedSize}
+	if g.split.Rows > 0 && (whole.Length == 0 || !g.reader.holds(whole)) {
+		return fmt.Errorf("column %s of row group %d lies outside the file", leaf.path, g.split.Index)
+	}
+	c.cursor = &cursor{leaf: leaf, chunk: chunk, stream: stream{reader: g.reader, unfetched: []store.Range{whole}}}
+	g.leaves = append(g.leaves, c)
+	g.bytes += whole.Length
+	return nil
+}
+
+// fetchFirstWindows asks for the start of every column at once, so that
+// neighbours share a request.
+func (g *groupRead) fetchFirstWindows(ctx context.Context) error {
+	var ranges []store.Range
+	counts := make([]int, len(g.leaves))
+	for i, c := range g.leaves {
+		s, meta := &c.cursor.stream, &c.cursor.chunk.Meta
+		s.maxWindow = max(int64(float64(meta.CompressedSize)/float64(g.bytes)*windowBytes)+1, minWindowBytes)
+		s.window = s.maxWindow
+		first := s.window
+		if g.query.Limit > 0 {
+			s.window = min(s.window, g.bytesForLimit(meta))
+			first = s.window + max(meta.DataOffset-meta.start(), 0)
+		}
+		claimed := s.claim(first)
+		ranges, counts[i] = append(ranges, claimed...), len(claimed)
+	}
+	parts, err := g.reader.fetch(ctx, ranges)
+	if err != nil {
+		return err
+	}
+	for i, c := range g.leaves {
+		c.cursor.stream.fetched = append([][]byte(nil), parts[:counts[i]]...)
+		parts = parts[counts[i]:]
+	}
+	return nil
+}
+
+// bytesForLimit guesses how many bytes of data pages hold the wanted rows. A
+// guess that falls short costs one more request.
+func (g *groupRead) bytesForLimit(meta *chunkMetadata) int64 {
+	const margin = 1.125
+	perRow := float64(meta.CompressedSize) / float64(g.split.Rows)
+	page := min(perRow*usualPageRows, usualPageBytes)
+	return max(int64(min(margin*(page+perRow*float64(g.query.Limit)), windowBytes)), minWindowBytes)
+}
+
+// eachLeaf runs work on the leaves concurrently, and names the one that fails.
+func (g *groupRead) eachLeaf(ctx context.Context, work func(context.Context, *column) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrentColumns)
+	for _, c := range g.leaves {
+		group.Go(func() (err error) {
+			defer func() {
+				if _, coded := errors.AsType[*api.Error](err); err != nil && !coded {
+					err = fmt.Errorf("column %s of row group %d: %w", c.node.path, g.split.Index, err)
+				}
+			}()
+			defer recovered(&err)
+			return work(ctx, c)
+		})
+	}
+	return group.Wait()
+}
+
+func (g *groupRead) batch(ctx context.Context, first int64, rows int) (batch datafile.Batch, err error) {
+	defer recovered(&err)
+	if err := progress.Check(ctx); err != nil {
+		return batch, err
+	}
+	err = g.eachLeaf(ctx, func(ctx context.Context, c *column) (err error) {
+		if err := c.cursor.seek(ctx, first, g.step); err != nil {
+			return err
+		}
+		if err := c.cursor.read(ctx, rows); err != nil {
+			return err
+		}
+		if c.cursor.row == g.split.Rows && c.cursor.left > 0 {
+			return errors.New("it holds more rows than the footer says")
+		}
+		c.built, err = c.toArrow(c.cursor.entries.values, c.cursor.entries.slots(c.node.levels))
+		return err
+	})
+	if err != nil {
+		return batch, err
+	}
+	arrays := make([]arrow.Array, len(g.columns))
+	for i, c := range g.columns {
+		if arrays[i], err = c.assemble(); err != nil {
+			return batch, err
+		}
+	}
+	return datafile.Batch{FirstRow: g.split.FirstRow + first, Rows: rows, Columns: arrays}, nil
+}
