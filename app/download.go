@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -21,4 +22,32 @@ func (p *page) downloadButton(request api.Request, what string) ui.Node {
 	return p.MenuButton("Download", func() []ui.MenuItem {
 		return []ui.MenuItem{format("CSV", "csv"), format("JSON Lines", "jsonl"), format("Parquet", "parquet"), format("Arrow", "arrow")}
 	}, ui.Icon("download"), ui.Span("wide-only", "Download"))
+}
+
+// copyAsButton gives a view of rows as other tools would ask for it.
+func (p *page) copyAsButton(request api.Request) ui.Node {
+	request.Op = api.OpCopyAs
+	if name := p.link.Table; p.site.Value.Browse && strings.Contains(name, ".") && !strings.ContainsAny(name, "/:") {
+		request = request.WithArgs(api.CopyAsArgs{Identifier: strings.Split(name, ".")})
+	}
+	return ui.ButtonWithIcon("copy", "Copy as", func() {
+		p.Dialog("Copy as", func() ui.Node {
+			snippets := ask[[]api.Snippet](p, request)
+			if waiting := p.pending(snippets); waiting != nil {
+				return waiting
+			}
+			return ui.Div("stack snippets", ui.Each(snippets.Value, p.drawSnippet)...)
+		})
+	}).Aria("haspopup", "dialog")
+}
+
+func (p *page) drawSnippet(snippet api.Snippet) ui.Node {
+	return ui.Div("stack",
+		ui.Div("line", ui.El("h3", "strong grow", ui.Text(snippet.Tool)), ui.If(snippet.Code != "",
+			ui.Button("Copy", func() {
+				p.Close()
+				p.Copy(snippet.Tool+" code", snippet.Code)
+			}).Aria("label", "Copy for "+snippet.Tool))),
+		ui.If(snippet.Code != "", ui.Code(snippet.Code).Class("wrap")),
+		ui.If(snippet.Note != "", ui.El("p", "muted small", ui.Text(snippet.Note))))
 }

@@ -141,5 +141,3 @@ func castButton(p *page, request api.Request) ui.Node {
 		}
 	}, ui.Text("Cast"), ui.If(len(request.Cast) > 0, ui.Badge("accent", ui.Text(api.Count(len(request.Cast))))))
 }
-
-func (p *page) copyAsButton(request api.Request) ui.Node { return nil }

@@ -62,7 +62,7 @@ func (v *scanView) render(p *page) ui.Node {
 		ui.FilterBox("Filter, as in SQL: "+scanExample(request.Name), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
 		ui.If(!counting, ui.Span("muted summary", v.records.summary()).Attr("role", "status")),
 		ui.Toggle("Count", counting, func(on bool) { p.navigate(link.With("count", flag(on))) }).Attr("title", "Count the rows without building them"),
-		p.downloadButton(request, request.Name), p.copyAsButton(request),
+		p.downloadButton(request, request.Name),
 	), grid)
 }
 
