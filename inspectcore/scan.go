@@ -1,3 +1,56 @@
 package inspectcore
 
-func (t *Table) scanOps() handlers { return handlers{} }
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/metatable"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// MetadataTable returns one of the metadata tables that metatable.Names lists,
+// such as "files". Its NewScan starts a scan.
+func (t *Table) MetadataTable(name string) (*metatable.Table, error) {
+	return metatable.Open(t.Table, name)
+}
+
+func (t *Table) scanOps() handlers {
+	return handlers{
+		api.OpScan:       func(ctx context.Context, r api.Request) (Answer, error) { return records(t.scan(ctx, r)) },
+	}
+}
+
+func (t *Table) metadataTableFor(r api.Request) (*metatable.Table, error) {
+	if r.Schema == "" {
+		return t.MetadataTable(r.Name)
+	}
+	schema, err := t.Meta.FindSchema(r.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return metatable.OpenUnder(t.Table, r.Name, schema)
+}
+
+func (t *Table) scan(ctx context.Context, r api.Request) (array.RecordReader, error) {
+	table, err := t.metadataTableFor(r)
+	if err != nil {
+		return nil, err
+	}
+	scan := table.NewScan().CaseSensitive(!r.IgnoreCase).Use(r.Selector).Filter(r.Where).OrderBy(r.OrderBy)
+	if r.Select != nil {
+		scan.Select(r.Select...)
+	}
+	if r.Limit != nil {
+		scan.Limit(*r.Limit)
+	}
+	if !r.Count {
+		return scan.Build(ctx)
+	}
+	count, err := scan.Count(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return values.Count(count), nil
+}

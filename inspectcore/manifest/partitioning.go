@@ -84,9 +84,17 @@ func Unify(meta *metadata.Metadata, floor int) *Partitioning {
 	return p
 }
 
+// Place returns where unified field i lies in a spec's own tuple, or -1.
+func (p *Partitioning) Place(i, specID int) int {
+	if layout, ok := p.specs[specID]; ok {
+		return layout.places[i]
+	}
+	return -1
+}
+
 // Value returns unified field i of a tuple under a spec.
 func (p *Partitioning) Value(i, specID int, tuple []any) any {
-	if place := p.specs[specID].places[i]; place >= 0 {
+	if place := p.Place(i, specID); place >= 0 {
 		return tuple[place]
 	}
 	return nil
