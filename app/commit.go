@@ -39,12 +39,12 @@ func (d *commitDrawer) render(p *page, timeline *timelineView) {
 		Key: c.ID, Close: closeDrawer,
 		Heading: []ui.Node{ui.El("h2", "strong", ui.Text("Snapshot "), ui.Span("mono", c.ID)), p.CopyButton("Snapshot id", c.ID),
 			at(api.ViewRows, "Rows"), at(api.ViewFiles, "Files"), changes, compare, rollbackButton(p, c.ID)},
-		Body: ui.Div("sections",
-			ui.Div("stack", ui.Section("Commit", commitFacts(p, c)), drawShapeChanges(p, c, timeline.specs)),
-			ui.Section("The table after it", ui.Facts(append(totalFacts(c.Totals),
-				ui.If(c.ManifestList != "", ui.Fact("Manifest list", p.copyable("Path", c.ManifestList))))...)),
-			ui.Div("full", d.changes.render(p, c.ID, c.ParentID)),
-			ui.Section("Summary", drawProperties(c.Summary)).Class("full")),
+		Body: ui.Div("commit-details",
+			ui.Div("stack", ui.Section("Commit", commitFacts(p, c)),
+				ui.Section("The table after it", ui.Facts(append(totalFacts(c.Totals),
+					ui.If(c.ManifestList != "", ui.Fact("Manifest list", p.copyable("Path", c.ManifestList))))...))),
+			ui.Div("stack", drawShapeChanges(p, c, timeline.specs), d.changes.render(p, c.ID, c.ParentID),
+				ui.Section("Summary", drawProperties(c.Summary)))),
 	})
 }
 

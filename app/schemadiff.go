@@ -21,8 +21,10 @@ type fieldLine struct {
 	folded int
 }
 
-// foldFrom is the shortest run of unchanged fields that is worth folding.
-const foldFrom = 8
+const (
+	foldAbove = 30 // a schema of no more fields fits the window as it is
+	foldFrom  = 8  // the shortest run of unchanged fields that is worth folding
+)
 
 func fieldLines(fields []api.FieldDiff, filter string, fold bool) []fieldLine {
 	var lines []fieldLine
@@ -89,7 +91,7 @@ func (l *fieldList) render(p *page, from, to string) ui.Node {
 		return ui.Pane(p.pending(asked))
 	}
 	comparing, filter := diff.From != diff.To, p.link.Get("filter")
-	lines := fieldLines(diff.Fields, filter, comparing && filter == "" && p.link.Get("unfold") == "")
+	lines := fieldLines(diff.Fields, filter, comparing && len(diff.Fields) > foldAbove && filter == "" && p.link.Get("unfold") == "")
 	mark := func(d api.FieldDiff) (string, string) {
 		return diffMark(d.Before != nil, d.After != nil, len(d.Changes) > 0)
 	}

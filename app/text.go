@@ -19,7 +19,7 @@ func (p *page) timeText(ms int64) string {
 
 // drawTime is a commit's time with its age beside it.
 func (p *page) drawTime(ms int64) ui.Node {
-	return ui.El("span", "", ui.Text(p.timeText(ms)+" "), ui.Span("muted small", api.Age(ms, time.Now())))
+	return ui.El("span", "", ui.Text(p.timeText(ms)+" "), ui.Span("muted small nowrap", api.Age(ms, time.Now())))
 }
 
 // snapshotLink is a short id that opens the commit in the timeline.
@@ -34,7 +34,7 @@ func (p *page) copyable(what, text string) ui.Node {
 
 // drawSize is a size in binary units with the exact bytes beside it.
 func drawSize(bytes int64) ui.Node {
-	return ui.El("span", "", ui.Text(api.Size(bytes)+" "), ui.If(bytes >= 1024, ui.Span("muted small", api.Plural(bytes, "byte"))))
+	return ui.El("span", "", ui.Text(api.Size(bytes)+" "), ui.If(bytes >= 1024, ui.Span("muted small nowrap", api.Plural(bytes, "byte"))))
 }
 
 // printableLines is api.Printable for text that may keep its line breaks.

@@ -38,7 +38,7 @@ func timelineColumns(lanes int) []ui.Column {
 		graphColumn:  {Name: "Graph", Quiet: true, Width: laneX(min(max(lanes, 1), lanesShown))},
 		commitColumn: {Name: "Operation", Width: commitWidth},
 		idColumn:     {Name: "Snapshot", Width: 96},
-		timeColumn:   {Name: "Committed", Width: 284},
+		timeColumn:   {Name: "Committed", Width: 264},
 		rowsColumn:   {Name: "Rows", Numeric: true, Width: 148},
 		filesColumn:  {Name: "Files", Numeric: true, Width: 84},
 		writerColumn: {Name: "Written by", Width: 200, Grow: true},
