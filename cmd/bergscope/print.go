@@ -1,0 +1,43 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/output"
+	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// print writes records to standard output, and releases them.
+func (e *env) print(records array.RecordReader, f *format) error {
+	switch {
+	case *f == tableFormat:
+		return e.stdout.Table(records)
+	case f.binary() && e.stdout.IsTerminal():
+		records.Release()
+		return api.Errorf(api.Invalid, "%s is a binary format, and the output is a terminal", *f).Try("Send it to a file: > rows.%s", *f)
+	}
+	out := bufio.NewWriterSize(e.stdout, 64<<10)
+	if *f == output.Parquet {
+		return cmp.Or(parquetout.Write(out, records), out.Flush())
+	}
+	return cmp.Or(output.Write(out, string(*f), records), out.Flush())
+}
+
+// printCount writes the answer to --count: just the number, in every format.
+func (e *env) printCount(records array.RecordReader) error {
+	for batch, err := range values.Batches(records) {
+		if err == nil && batch.NumRows() > 0 {
+			_, err = fmt.Fprintln(e.stdout, values.At(batch.Column(0), 0))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/metatable"
+)
+
+const whereUsage = "keep what matches this `condition`, written as in SQL's WHERE"
+
+func newRowsCommand(e *env) *cobra.Command {
+	q := newQuery(e, api.OpRows, &cobra.Command{
+		Use:   "rows TABLE",
+		Short: "Print rows, at any snapshot",
+		Long: `Print a table's rows, after deletes, at any snapshot.
+
+--select also takes the metadata columns _file, _pos, _partition, _spec_id,
+_row_id and _last_updated_sequence_number.`,
+		Example: `  bergscope rows ./orders --limit 20
+  bergscope rows ./orders --as-of "2026-03-09 12:00" --select order_id,total --where "total > 1000"
+  bergscope rows ./orders --ref audit --count
+  bergscope rows ./orders --shard 0/4 --format parquet > part-0.parquet`,
+		Args: arguments("TABLE"),
+	}, nil)
+	addSelectorFlags(q.cmd, &q.request.Selector)
+	addListFlag(q.cmd, &q.request.Select, "select", "these `columns`, in this order: a,b.c")
+	addCastFlag(q.cmd, &q.request)
+	addLimitFlags(q.cmd, &q.request)
+	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
+	q.cmd.Flags().StringVar(&q.request.Shard, "shard", "", "read share `I/N` of the table, I from 0, so that N copies read each row once")
+	return q.cmd
+}
+
+func newScanCommand(e *env) *cobra.Command {
+	q := newQuery(e, api.OpScan, &cobra.Command{
+		Use:   "scan TABLE NAME",
+		Short: "Query a metadata table, such as files or snapshots",
+		Long: `Query a metadata table, with the names and columns that Spark shows:
+
+  snapshots  history  refs  metadata_log_entries  manifests  entries  files
+  data_files  delete_files  partitions  position_deletes  all_manifests
+  all_entries  all_files  all_data_files  all_delete_files
+
+The first four and all_* have no time travel.`,
+		Example: `  bergscope scan ./orders partitions --select partition,record_count
+  bergscope scan ./orders files --select file_path,file_size_in_bytes --order-by "file_size_in_bytes desc" --limit 10
+  bergscope scan ./orders data_files --where "record_count < 100" --count`,
+		Args: arguments("TABLE", "NAME"),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 1 {
+				return metatable.Names(), cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveDefault
+		},
+	}, func(r *api.Request) []*string { return []*string{&r.Name} })
+	addSelectorFlags(q.cmd, &q.request.Selector)
+	addListFlag(q.cmd, &q.request.Select, "select", "these `columns`, in schema order; unknown ones are ignored")
+	addLimitFlags(q.cmd, &q.request)
+	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, "match column names in any letter case")
+	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
+	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", "sort by these `columns`: \"a desc, b\"")
+	return q.cmd
+}
+
+func newSchemaCommand(e *env) *cobra.Command {
+	q := newQuery(e, api.OpSchema, &cobra.Command{
+		Use:   "schema TABLE",
+		Short: "Print the schema, or what changed between two",
+		Example: `  bergscope schema ./orders --ref week-10-close
+  bergscope schema ./orders --from 0 --to 5`,
+		Args: arguments("TABLE"),
+	}, nil)
+	addSelectorFlags(q.cmd, &q.request.Selector)
+	q.cmd.Flags().StringVar(&q.request.From, "from", "", "print the net changes since the schema with this `id`")
+	q.cmd.Flags().StringVar(&q.request.To, "to", "", "up to the schema with this `id` (default: the selected one)")
+	return q.cmd
+}
+
+func newLineageCommand(e *env) *cobra.Command {
+	return newQuery(e, api.OpLineage, &cobra.Command{
+		Use:   "lineage TABLE FIELD",
+		Short: "Print every change of one field",
+		Long:  "Print every change of one field, oldest first. FIELD is a field id, or a dotted name that it has or had.",
+		Example: `  bergscope lineage ./orders total
+  bergscope lineage ./orders shipping.carrier`,
+		Args: arguments("TABLE", "FIELD"),
+	}, func(r *api.Request) []*string { return []*string{&r.Field} }).cmd
+}
+
+func newDiffCommand(e *env) *cobra.Command {
+	q := newQuery(e, api.OpDiff, &cobra.Command{
+		Use:   "diff TABLE FROM TO",
+		Short: "Print the rows that differ between two snapshots",
+		Long:  "Print the net row changes between two snapshots, each an id or a ref. Both are read under TO's schema.",
+		Example: `  bergscope diff ./orders week-10-close main
+  bergscope diff ./orders 1873078420982247986 5034607846098575808 --key order_id`,
+		Args: arguments("TABLE", "FROM", "TO"),
+	}, func(r *api.Request) []*string { return []*string{&r.From, &r.To} })
+	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
+	addLimitFlags(q.cmd, &q.request)
+	return q.cmd
+}
+
+func newBlameCommand(e *env) *cobra.Command {
+	q := newQuery(e, api.OpBlame, &cobra.Command{
+		Use:     "blame TABLE --where EXPR",
+		Short:   "Print each commit that changed the matching rows",
+		Long:    "Print each change to the matching rows along the current snapshot's ancestry, oldest first.",
+		Example: `  bergscope blame ./orders --where "order_id = 11840" --key order_id`,
+		Args:    arguments("TABLE"),
+	}, nil)
+	addSelectorFlags(q.cmd, &q.request.Selector)
+	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
+	addLimitFlags(q.cmd, &q.request)
+	q.cmd.Flags().StringVar(&q.request.Where, "where", "", "the rows to follow: a `condition` written as in SQL's WHERE")
+	_ = q.cmd.MarkFlagRequired("where") // fails only for a flag that does not exist
+	return q.cmd
+}
