@@ -6,9 +6,10 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/datafile"
 	"github.com/bergscope/bergscope/inspectcore/datafile/avrodata"
 	"github.com/bergscope/bergscope/inspectcore/datafile/orc"
+	"github.com/bergscope/bergscope/inspectcore/datafile/parquet"
 )
 
 // All returns the readers of Parquet, Avro and ORC.
 func All() datafile.Formats {
-	return datafile.Formats{"AVRO": avrodata.Open, "ORC": orc.Open}
+	return datafile.Formats{"AVRO": avrodata.Open, "ORC": orc.Open, "PARQUET": parquet.Open}
 }
