@@ -14,7 +14,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +24,8 @@ import (
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
+
+	"github.com/bergscope/bergscope/inspectcore/metadata"
 )
 
 var versionName = regexp.MustCompile(`^v([0-9]{1,9})(\.gz\.metadata\.json|\.metadata\.json(\.gz)?)$`)
@@ -78,10 +79,8 @@ func (f Folder) load() (v version, err error) {
 	if v.text, err = os.ReadFile(v.path); err != nil {
 		return v, err
 	}
-	if zipped, err := gzip.NewReader(bytes.NewReader(v.text)); err == nil {
-		if v.text, err = io.ReadAll(zipped); err != nil {
-			return v, fmt.Errorf("%s: %w", v.path, err)
-		}
+	if v.text, err = metadata.Inflate(v.text); err != nil {
+		return v, fmt.Errorf("%s: %w", v.path, err)
 	}
 	if v.meta, err = table.ParseMetadataBytes(v.text); err != nil {
 		return v, fmt.Errorf("%s: %w", v.path, err)
@@ -115,6 +114,10 @@ func (f Folder) CommitTable(_ context.Context, _ table.Identifier, requirements 
 	next, err := table.UpdateTableMetadata(base.meta, updates, recorded)
 	if err != nil {
 		return nil, "", err
+	}
+	// iceberg-go checks this itself only for a snapshot that has a parent.
+	if next.Version() > 1 && len(next.Snapshots()) > len(base.meta.Snapshots()) && next.LastSequenceNumber() <= base.meta.LastSequenceNumber() {
+		return nil, "", fmt.Errorf("%w: another snapshot has taken the sequence number", table.ErrCommitFailed)
 	}
 	text, err := amend(base, next)
 	if err != nil {

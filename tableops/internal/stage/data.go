@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -8,13 +9,16 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/bergscope/bergscope/inspectcore/parallel"
 )
 
-// FileSchema returns the Arrow schema that WriteRows takes: the table's
-// current columns, then the two row lineage columns if asked for.
+// FileSchema returns the Arrow schema of a data file: the table's current
+// columns, then the two row lineage columns if asked for.
 func (s *Stage) FileSchema(lineage bool) (*arrow.Schema, error) {
 	return table.SchemaToArrowSchemaWithOptions(s.columns(lineage),
 		table.ArrowSchemaOptions{IncludeFieldIDs: true, TableProperties: s.meta.Properties()})
@@ -49,18 +53,17 @@ func (s *Stage) WriteRows(ctx context.Context, p Partition, lineage bool, rows i
 	if lineage {
 		options = append(options, table.WithPreserveRowLineage(s.columns(true)))
 	}
-	retained := func(yield func(arrow.RecordBatch, error) bool) { // WriteRecords releases what it is given
+	var failure error // iceberg-go pulls the rows on a goroutine of its own, and may wrap or drop their error
+	batches := func(yield func(arrow.RecordBatch, error) bool) {
+		defer parallel.Recover(&failure)
 		for batch, err := range rows {
-			if err == nil {
-				batch.Retain()
-			}
-			if !yield(batch, err) {
+			if failure = err; err != nil || !yield(retypeBatch(batch, schema), nil) {
 				return
 			}
 		}
 	}
 	var paths []string
-	for file, err := range table.WriteRecords(ctx, encoder, schema, retained, append(options, table.WithRecordBatchBufferSize(2))...) {
+	for file, err := range table.WriteRecords(ctx, encoder, schema, batches, append(options, table.WithRecordBatchBufferSize(2))...) {
 		if err != nil {
 			return nil, err
 		}
@@ -70,7 +73,29 @@ func (s *Stage) WriteRows(ctx context.Context, p Partition, lineage bool, rows i
 		s.add(file)
 		paths = append(paths, file.FilePath())
 	}
-	return paths, nil
+	return paths, cmp.Or(failure, ctx.Err())
+}
+
+// retypeBatch gives a batch of package values' types the extension types and
+// field names that iceberg-go expects. The buffers are the same.
+func retypeBatch(batch arrow.RecordBatch, schema *arrow.Schema) arrow.RecordBatch {
+	columns := make([]arrow.Array, batch.NumCols())
+	for i, column := range batch.Columns() {
+		columns[i] = array.MakeFromData(retype(column.Data(), schema.Field(i).Type))
+	}
+	return array.NewRecordBatch(schema, columns, batch.NumRows())
+}
+
+func retype(data arrow.ArrayData, to arrow.DataType) arrow.ArrayData {
+	storage := to
+	if extension, ok := to.(arrow.ExtensionType); ok {
+		storage = extension.StorageType()
+	}
+	children := make([]arrow.ArrayData, len(data.Children()))
+	for i, child := range data.Children() {
+		children[i] = retype(child, storage.(arrow.NestedType).Fields()[i].Type)
+	}
+	return array.NewData(to, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // encoder is an unpartitioned stand-in for the table, through which

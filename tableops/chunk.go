@@ -1,0 +1,137 @@
+package tableops
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/values"
+	"github.com/bergscope/bergscope/tableops/internal/input"
+)
+
+// chunk is the incoming rows of one commit, indexed by key.
+type chunk struct {
+	source input.Source
+	schema *iceberg.Schema
+	key    []input.Column
+	rows   []input.Row
+	byKey  map[string]int
+	buf    []byte
+}
+
+func newChunk(source input.Source, schema *iceberg.Schema, key []input.Column) *chunk {
+	return &chunk{source: source, schema: schema, key: key, byKey: map[string]int{}}
+}
+
+// keyColumns resolves a key, which by default is the schema's identifier fields.
+func keyColumns(schema *iceberg.Schema, names []string) (key []input.Column, err error) {
+	columns := input.ColumnsOf(schema.Fields())
+	if len(names) == 0 {
+		for _, id := range schema.IdentifierFieldIDs {
+			if column := columns.ByID(id); column != nil {
+				names = append(names, column.Name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return nil, api.Errorf(api.Invalid, "no key was given, and the table has no identifier fields").
+			Try("Name the columns that identify a row with --key, from: %s.", columns.Names())
+	}
+	for _, name := range names {
+		column, err := columns.Find(name)
+		if api.CodeOf(err) == api.NotFound {
+			return nil, api.Errorf(api.BadArgument, "the key %q is not a column of the table", name).Try("Choose from: %s.", columns.Names())
+		} else if err != nil {
+			return nil, err
+		}
+		switch column.Field.Type.(type) {
+		case iceberg.NestedType, iceberg.VariantType, iceberg.GeometryType, iceberg.GeographyType, iceberg.UnknownType:
+			return nil, api.Errorf(api.BadArgument, "%q is a %s, which cannot be a key", column.Name, values.TypeName(column.Field.Type)).
+				Try("Use columns, or members of a struct, that hold one plain value.")
+		}
+		if !slices.ContainsFunc(key, func(k input.Column) bool { return k.Field.ID == column.Field.ID }) {
+			key = append(key, *column)
+		}
+	}
+	return key, nil
+}
+
+func (c *chunk) add(row input.Row) error {
+	c.buf = c.buf[:0]
+	for _, column := range c.key {
+		v := column.In(row.Values)
+		if v == nil {
+			return c.source.Fault(row.At, api.Errorf(api.BadArgument, "the key is null or missing (%s)", c.describeKey(row)).
+				Try("Give every row a value for %s.", column.Name))
+		}
+		c.buf = values.AppendValueKey(c.buf, v)
+	}
+	if first, seen := c.byKey[string(c.buf)]; seen {
+		return c.source.Fault(row.At, api.Errorf(api.Ambiguous, "duplicate key: %s is also on %s, in the same chunk", c.describeKey(row), c.source.Place(c.rows[first].At)).
+			Try("Keep one row for each key, or add columns to --key."))
+	}
+	c.byKey[string(c.buf)] = len(c.rows)
+	c.rows = append(c.rows, row)
+	return nil
+}
+
+// describeKey spells a row's key: id = 7, region = 'EU'.
+func (c *chunk) describeKey(row input.Row) string {
+	parts := make([]string, len(c.key))
+	for i, column := range c.key {
+		v := column.In(row.Values)
+		text := values.Text(column.Field.Type, v)
+		if _, isString := v.(string); isString {
+			text = "'" + api.Printable(strings.ReplaceAll(text, "'", "''")) + "'"
+		}
+		parts[i] = column.Name + " = " + text
+	}
+	return strings.Join(parts, ", ")
+}
+
+// filter passes every row of the table that has one of the chunk's keys. For a
+// composite key it passes others too, since it tests each column alone.
+func (c *chunk) filter() (*expr.Predicate, error) {
+	tests := make([]expr.Expr, len(c.key))
+	for i, column := range c.key {
+		set := make([]any, len(c.rows))
+		for n, row := range c.rows {
+			set[n] = column.In(row.Values)
+		}
+		tests[i] = expr.In(column.Field.ID, set)
+	}
+	return expr.Bind(expr.And(tests...), c.schema.Fields(), true)
+}
+
+// under restates the chunk for a schema that came after its rows were read.
+func (c *chunk) under(schema *iceberg.Schema) (*chunk, error) {
+	if schema.ID == c.schema.ID {
+		return c, nil
+	}
+	from, to := c.schema.Fields(), schema.Fields()
+	columns, restated := input.ColumnsOf(to), newChunk(c.source, schema, nil)
+	for _, column := range c.key {
+		now := columns.ByID(column.Field.ID)
+		if now == nil {
+			return nil, droppedMeanwhile(column.Name)
+		}
+		restated.key = append(restated.key, *now)
+	}
+	for _, row := range c.rows {
+		var err error
+		if row.Values, err = carryRow(from, to, row.Values); err == nil {
+			err = restated.add(row)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return restated, nil
+}
+
+func droppedMeanwhile(column string) error {
+	return api.Errorf(api.Conflict, "the column %q was dropped from the table during the upsert", column).Try("Run the upsert again without it.")
+}

@@ -1,0 +1,159 @@
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+type textFormat func(Source, io.Reader, Options, func(Row, error) bool) error
+
+// CSV reads comma-, semicolon-, tab- or bar-separated text with a header.
+func CSV(name string, in io.Reader, options Options) Source {
+	return textSource(name, in, options, readCSV)
+}
+
+// JSONLines reads one JSON object a row.
+func JSONLines(name string, in io.Reader, options Options) Source {
+	return textSource(name, in, options, readJSON)
+}
+
+func textSource(name string, in io.Reader, options Options, read textFormat) Source {
+	source := Source{Name: name, Text: true}
+	source.Rows = func(yield func(Row, error) bool) {
+		decoder, err := options.decoder()
+		if err == nil {
+			err = read(source, transform.NewReader(in, unicode.BOMOverride(decoder)), options, yield)
+		}
+		if err != nil {
+			yield(Row{}, unreadable(name, "text file", err))
+		}
+	}
+	return source
+}
+
+func (o Options) decoder() (transform.Transformer, error) {
+	if o.Encoding == "" {
+		return transform.Nop, nil
+	}
+	named, err := htmlindex.Get(o.Encoding)
+	if err != nil {
+		return nil, api.Errorf(api.Invalid, "%q is not an encoding", o.Encoding).Try("Use a name such as utf-8, windows-1252, shift_jis or utf-16le.")
+	} else if named == unicode.UTF8 {
+		return transform.Nop, nil // its decoder would hide bad bytes behind U+FFFD
+	}
+	return named.NewDecoder(), nil
+}
+
+func notText() error {
+	return api.Errorf(api.BadArgument, "the text is not UTF-8").
+		Try("Save the file as UTF-8, or name its encoding, as in --encoding windows-1252.")
+}
+
+func unreadable(name, what string, err error) error {
+	if fault := api.AsError(err); fault.Code != api.Internal {
+		return fault
+	}
+	return api.Errorf(api.Corrupt, "not a readable %s: %w", what, err).In(name).Try("Check that the file is whole and that its name ends as its format does.")
+}
+
+// Open opens a file, choosing the format by the end of its name.
+func Open(ctx context.Context, path string, options Options) (Source, io.Closer, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Source{}, nil, api.Errorf(api.NotFound, "there is no such file").In(path).Try("Give the path of a file on this machine.")
+	} else if err != nil {
+		return Source{}, nil, api.Errorf(api.AccessDenied, "the file cannot be opened: %w", errors.Unwrap(err)).In(path)
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", ".tsv":
+		return CSV(path, file, options), file, nil
+	case ".jsonl", ".ndjson", ".json":
+		return JSONLines(path, file, options), file, nil
+	case ".parquet", ".parq":
+		return binarySource(path, "Parquet file", options, func() (array.RecordReader, error) { return openParquet(ctx, file) }), file, nil
+	case ".arrow", ".arrows", ".feather", ".ipc":
+		return binarySource(path, "Arrow file", options, func() (array.RecordReader, error) { return openArrow(file) }), file, nil
+	}
+	return Source{}, nil, errors.Join(file.Close(), api.Errorf(api.Unsupported, "its name does not say which format it has").In(path).
+		Try("Use a file that ends in .parquet, .arrow, .jsonl or .csv; save a workbook as CSV."))
+}
+
+func binarySource(path, what string, options Options, open func() (array.RecordReader, error)) Source {
+	return Source{Name: path, Rows: func(yield func(Row, error) bool) {
+		records, err := guarded(open)
+		if err != nil {
+			yield(Row{}, unreadable(path, what, err))
+			return
+		}
+		defer records.Release()
+		for row, err := range Arrow(path, records, options).Rows {
+			if err != nil {
+				err = unreadable(path, what, err)
+			}
+			if !yield(row, err) {
+				return
+			}
+		}
+	}}
+}
+
+// guarded turns a decoder's panic at a damaged file into an error.
+func guarded[T any](decode func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = api.Errorf(api.Internal, "%v", cause)
+		}
+	}()
+	return decode()
+}
+
+func openParquet(ctx context.Context, file *os.File) (array.RecordReader, error) {
+	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
+	properties.BufferedStreamEnabled = true // or a whole row group is held at once
+	footer, err := parquetfile.NewParquetReader(file, parquetfile.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	reader, err := pqarrow.NewFileReader(footer, pqarrow.ArrowReadProperties{BatchSize: 8192}, memory.DefaultAllocator)
+	if err != nil {
+		return nil, err
+	}
+	return reader.GetRecordReader(ctx, nil, nil)
+}
+
+// openArrow reads both of Arrow's IPC formats: the file, and the stream.
+func openArrow(file *os.File) (array.RecordReader, error) {
+	in := bufio.NewReader(file)
+	if magic, _ := in.Peek(len(ipc.Magic)); !bytes.Equal(magic, ipc.Magic) {
+		return ipc.NewReader(in)
+	}
+	reader, err := ipc.NewFileReader(file)
+	if err != nil {
+		return nil, err
+	}
+	return values.Reader(reader.Schema(), func(yield func(arrow.RecordBatch, error) bool) {
+		for i := 0; i < reader.NumRecords() && yield(reader.RecordBatchAt(i)); i++ {
+		}
+	}), nil
+}

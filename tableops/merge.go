@@ -1,0 +1,210 @@
+package tableops
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/values"
+	"github.com/bergscope/bergscope/tableops/internal/input"
+)
+
+// merger makes whole rows of incoming ones, which may omit any column or
+// struct member. Each goroutine needs its own.
+type merger struct {
+	// text is set where the rows came as text, which spells a variant's or a
+	// geometry's value but not its exact bytes.
+	text bool
+	a, b []byte
+}
+
+// row returns the incoming row with what it omits taken from old, or from the
+// write defaults where old is nil. Neither argument is changed.
+func (m *merger) row(fields []iceberg.NestedField, incoming, old []any) ([]any, error) {
+	merged := make([]any, len(fields))
+	for i, field := range fields {
+		var err error
+		_, omitted := incoming[i].(input.Omitted)
+		switch {
+		case omitted && old != nil:
+			merged[i] = old[i]
+		case omitted && field.WriteDefault != nil:
+			merged[i], err = values.Default(field.Type, field.WriteDefault)
+		case omitted:
+		case old != nil:
+			merged[i], err = m.value(field.Type, incoming[i], old[i])
+		default:
+			merged[i], err = m.value(field.Type, incoming[i], nil)
+		}
+		if err != nil {
+			return nil, input.InColumn(field.Name, err)
+		}
+	}
+	return merged, nil
+}
+
+func (m *merger) value(t iceberg.Type, incoming, old any) (_ any, err error) {
+	if incoming == nil {
+		return nil, nil
+	}
+	switch t := t.(type) {
+	case *iceberg.StructType:
+		oldMembers, _ := old.([]any)
+		if partial, ok := incoming.(input.Partial); ok {
+			if old == nil && holdsNothing(partial) {
+				return nil, nil
+			}
+			return m.row(t.FieldList, partial, oldMembers)
+		}
+		return m.row(t.FieldList, incoming.([]any), oldMembers)
+	case *iceberg.ListType:
+		list := slices.Clone(incoming.([]any))
+		for i := 0; i < len(list) && err == nil; i++ { // elements have no identity, so nothing old is kept in them
+			list[i], err = m.value(t.Element, list[i], nil)
+		}
+		return m.unlessRespelled(t, list, old), err
+	case *iceberg.MapType:
+		entries := slices.Clone(incoming.([]values.Entry))
+		for i := 0; i < len(entries) && err == nil; i++ {
+			if entries[i].Key, err = m.value(t.KeyType, entries[i].Key, nil); err == nil {
+				entries[i].Value, err = m.value(t.ValueType, entries[i].Value, nil)
+			}
+		}
+		return m.unlessRespelled(t, entries, old), err
+	case iceberg.VariantType, iceberg.GeometryType, iceberg.GeographyType:
+		return m.unlessRespelled(t, incoming, old), nil
+	}
+	return incoming, nil
+}
+
+func holdsNothing(members input.Partial) bool {
+	return !slices.ContainsFunc(members, func(member any) bool {
+		if nested, ok := member.(input.Partial); ok {
+			return !holdsNothing(nested)
+		}
+		return member != nil && member != input.Omitted{}
+	})
+}
+
+// unlessRespelled keeps the old value where the incoming text says the same.
+func (m *merger) unlessRespelled(t iceberg.Type, incoming, old any) any {
+	if m.text && old != nil && values.Text(t, incoming) == values.Text(t, old) {
+		return old
+	}
+	return incoming
+}
+
+// same reports whether two whole rows hold the same values.
+func (m *merger) same(fields []iceberg.NestedField, a, b []any) bool {
+	for i, field := range fields {
+		m.a, m.b = values.AppendValueKey(m.a[:0], a[i]), values.AppendValueKey(m.b[:0], b[i])
+		if bytes.Equal(m.a, m.b) {
+			continue
+		}
+		if _, isList := a[i].([]any); !isList || b[i] == nil {
+			if _, isMap := a[i].([]values.Entry); !isMap || b[i] == nil {
+				return false
+			}
+		}
+		// Only an array knows a variant, whose bytes may differ for one value.
+		both := values.Array(values.ArrowType(field.Type), a[i], b[i])
+		if !bytes.Equal(values.AppendKey(m.a[:0], both, 0), values.AppendKey(m.b[:0], both, 1)) {
+			return false
+		}
+	}
+	return true
+}
+
+// checkRequired refuses a null where the schema allows none, at any depth.
+func checkRequired(fields []iceberg.NestedField, row []any) error {
+	for i, field := range fields {
+		if err := checkValue(field, row[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkValue(field iceberg.NestedField, v any) (err error) {
+	if v == nil && field.Required {
+		err = api.Errorf(api.BadArgument, "the column is required, but the row has no value for it").Try("Give it a value.")
+	} else if v != nil {
+		switch t := field.Type.(type) {
+		case *iceberg.StructType:
+			err = checkRequired(t.FieldList, v.([]any))
+		case *iceberg.ListType:
+			for _, element := range v.([]any) {
+				if err = checkValue(t.ElementField(), element); err != nil {
+					break
+				}
+			}
+		case *iceberg.MapType:
+			for _, entry := range v.([]values.Entry) {
+				if err = checkRequired(t.Fields(), []any{entry.Key, entry.Value}); err != nil {
+					break
+				}
+			}
+		}
+	}
+	if err != nil {
+		return input.InColumn(field.Name, err)
+	}
+	return nil
+}
+
+// carryRow restates a row that was read under one schema in the fields of a
+// later one, by field id.
+func carryRow(from, to []iceberg.NestedField, row []any) ([]any, error) {
+	carried := make([]any, len(to))
+	for i := range carried {
+		carried[i] = input.Omitted{}
+	}
+	for i, field := range from {
+		if _, omitted := row[i].(input.Omitted); omitted {
+			continue
+		}
+		at := slices.IndexFunc(to, func(f iceberg.NestedField) bool { return f.ID == field.ID })
+		if at < 0 {
+			return nil, droppedMeanwhile(field.Name)
+		}
+		var err error
+		if carried[at], err = carry(field.Type, to[at].Type, row[i]); err != nil {
+			return nil, err
+		}
+	}
+	return carried, nil
+}
+
+func carry(from, to iceberg.Type, v any) (_ any, err error) {
+	if v == nil {
+		return nil, nil
+	}
+	before, after := values.Children(from), values.Children(to)
+	switch from.(type) {
+	case *iceberg.StructType:
+		if partial, ok := v.(input.Partial); ok {
+			members, err := carryRow(before, after, partial)
+			return input.Partial(members), err
+		}
+		return carryRow(before, after, v.([]any))
+	case *iceberg.ListType:
+		list := slices.Clone(v.([]any))
+		for i := 0; i < len(list) && err == nil; i++ {
+			list[i], err = carry(before[0].Type, after[0].Type, list[i])
+		}
+		return list, err
+	case *iceberg.MapType:
+		entries := slices.Clone(v.([]values.Entry))
+		for i, entry := range entries {
+			pair, err := carryRow(before, after, []any{entry.Key, entry.Value})
+			if err != nil {
+				return nil, err
+			}
+			entries[i] = values.Entry{Key: pair[0], Value: pair[1]}
+		}
+		return entries, nil
+	}
+	return values.PromoteValue(v, from, to)
+}
