@@ -96,7 +96,7 @@ func (r *records) interruption(p *page) ui.Node {
 
 func (r *records) table(p *page, l listing) ui.Table {
 	f := r.shown
-	table := ui.Table{Label: l.Label, Key: f.key, Rows: int(f.matched), Cell: r.cell}
+	table := ui.Table{Label: l.Label, Key: f.key, Rows: int(f.matched)}
 	sorted, descending := sortedBy(l.View.OrderBy)
 	for _, column := range f.columns {
 		heading := ui.Column{Name: api.Printable(column.Name), Type: column.Type, Numeric: column.Numeric}
@@ -107,6 +107,13 @@ func (r *records) table(p *page, l listing) ui.Table {
 			heading.Sorted = map[bool]string{false: "ascending", true: "descending"}[descending]
 		}
 		table.Columns = append(table.Columns, heading)
+	}
+	table.Cell = func(at, column int) ui.Cell {
+		cell := r.cell(at, column)
+		if cell.Class == "" && cell.Text != "" && holdsPaths(l.Request.Op, f.columns[column].Name) {
+			return p.pathCell(cell.Text)
+		}
+		return cell
 	}
 	table.Load = func(first, end int) bool { return f == r.feed && f.cover(p, first, end) }
 	if f.done {
@@ -154,6 +161,15 @@ func (r *records) cell(at, column int) ui.Cell {
 	default:
 		return ui.Cell{Text: api.Printable(*text)}
 	}
+}
+
+// holdsPaths reports whether a column names the table's own files.
+func holdsPaths(op api.Op, column string) bool {
+	switch column {
+	case "file_path", "path", "file", "manifest_list", "referenced_data_file", "delete_file_path":
+		return op == api.OpScan
+	}
+	return column == "_file"
 }
 
 // summary counts the rows, and says so when they are not all.

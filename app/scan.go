@@ -17,23 +17,9 @@ type scanView struct {
 
 const defaultScan = "files"
 
-type scanGroup struct {
-	title   string
-	travels bool
-	names   []string
-}
-
-func scanGroups() []scanGroup {
-	return []scanGroup{
-		{"Of the selected snapshot", true, []string{"files", "data_files", "delete_files", "partitions", "entries", "manifests", "position_deletes"}},
-		{"Of the table", false, []string{"snapshots", "history", "refs", "metadata_log_entries"}},
-		{"Of all snapshots", false, []string{"all_files", "all_data_files", "all_delete_files", "all_entries", "all_manifests"}},
-	}
-}
-
 // scanTravels reports whether a metadata table takes a selector.
 func scanTravels(name string) bool {
-	return slices.Contains(scanGroups()[0].names, cmp.Or(name, defaultScan))
+	return !slices.Contains(api.MetadataTables(), api.MetadataTable{Name: name, Travels: false})
 }
 
 func (v *scanView) render(p *page) ui.Node {
@@ -89,15 +75,16 @@ func (v *scanView) listing(p *page, request api.Request) listing {
 
 func (v *scanView) tables(p *page, shown string) []ui.MenuItem {
 	var items []ui.MenuItem
-	for _, group := range scanGroups() {
-		items = append(items, ui.MenuItem{Label: group.title})
-		for _, name := range group.names {
-			link := p.link.Open(api.ViewScan).With("name", name)
-			if !group.travels {
-				link = link.At("")
-			}
-			items = append(items, ui.MenuItem{Label: name, Checked: name == shown, Do: func() { p.navigate(link) }})
+	heading := ""
+	for _, table := range api.MetadataTables() {
+		link, group := p.link.Open(api.ViewScan).With("name", table.Name), "Of the selected snapshot"
+		if !table.Travels {
+			link, group = link.At(""), "Of all snapshots"
 		}
+		if group != heading {
+			items, heading = append(items, ui.MenuItem{Label: group}), group
+		}
+		items = append(items, ui.MenuItem{Label: table.Name, Checked: table.Name == shown, Do: func() { p.navigate(link) }})
 	}
 	return items
 }

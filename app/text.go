@@ -32,6 +32,17 @@ func (p *page) copyable(what, text string) ui.Node {
 	return ui.El("span", "", ui.Span("mono", api.Printable(text)+" "), p.CopyButton(what, text))
 }
 
+// pathCell shows a recorded path from the table's folder on, cut in the middle.
+func (p *page) pathCell(path string) ui.Cell {
+	short := path
+	for _, folder := range []string{p.overview.RecordedLocation, p.overview.Location} {
+		if rest, ok := strings.CutPrefix(path, strings.TrimRight(folder, "/")+"/"); ok && folder != "" {
+			short = rest
+		}
+	}
+	return ui.Cell{Text: short, Title: path, Class: "mono", Node: ui.Path(short)}
+}
+
 // drawSize is a size in binary units with the exact bytes beside it.
 func drawSize(bytes int64) ui.Node {
 	return ui.El("span", "", ui.Text(api.Size(bytes)+" "), ui.If(bytes >= 1024, ui.Span("muted small nowrap", api.Plural(bytes, "byte"))))

@@ -38,6 +38,14 @@ func Fact(name string, value ...Node) Node {
 // Badge is a small label. Its kind is "", "accent", "add", "remove" or "change".
 func Badge(kind string, children ...Node) Elem { return El("span", "badge "+kind, children...) }
 
+// Path shows a path on one line, and loses its middle where it does not fit.
+func Path(path string) Elem {
+	const tail = 20
+	letters := []rune(path)
+	cut := max(len(letters)-tail, 0)
+	return El("span", "path", Span("", string(letters[:cut])), Span("", string(letters[cut:])))
+}
+
 // Code shows preformatted text.
 func Code(text string) Elem { return El("pre", "code", Text(text)) }
 
