@@ -7,7 +7,11 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/metatable"
 )
 
-const whereUsage = "keep what matches this `condition`, written as in SQL's WHERE"
+const (
+	whereUsage      = "keep what matches this `condition`, written as in SQL's WHERE"
+	orderByUsage    = "sort by these `columns`: \"a desc, b\""
+	ignoreCaseUsage = "match column names in any letter case"
+)
 
 func newRowsCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpRows, &cobra.Command{
@@ -28,6 +32,8 @@ _row_id and _last_updated_sequence_number.`,
 	addCastFlag(q.cmd, &q.request)
 	addLimitFlags(q.cmd, &q.request)
 	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
+	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, ignoreCaseUsage)
+	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", orderByUsage)
 	q.cmd.Flags().StringVar(&q.request.Shard, "shard", "", "read share `I/N` of the table, I from 0, so that N copies read each row once")
 	return q.cmd
 }
@@ -57,9 +63,9 @@ The first four and all_* have no time travel.`,
 	addSelectorFlags(q.cmd, &q.request.Selector)
 	addListFlag(q.cmd, &q.request.Select, "select", "these `columns`, in schema order; unknown ones are ignored")
 	addLimitFlags(q.cmd, &q.request)
-	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, "match column names in any letter case")
+	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, ignoreCaseUsage)
 	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
-	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", "sort by these `columns`: \"a desc, b\"")
+	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", orderByUsage)
 	return q.cmd
 }
 
@@ -97,8 +103,10 @@ func newDiffCommand(e *env) *cobra.Command {
   bergscope diff ./orders 1873078420982247986 5034607846098575808 --key order_id`,
 		Args: arguments("TABLE", "FROM", "TO"),
 	}, func(r *api.Request) []*string { return []*string{&r.From, &r.To} })
+	addListFlag(q.cmd, &q.request.Select, "select", "compare and print only these `columns`")
 	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
 	addLimitFlags(q.cmd, &q.request)
+	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
 	return q.cmd
 }
 
@@ -111,9 +119,14 @@ func newBlameCommand(e *env) *cobra.Command {
 		Args:    arguments("TABLE"),
 	}, nil)
 	addSelectorFlags(q.cmd, &q.request.Selector)
+	addListFlag(q.cmd, &q.request.Select, "select", "compare and print only these `columns`")
 	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
 	addLimitFlags(q.cmd, &q.request)
 	q.cmd.Flags().StringVar(&q.request.Where, "where", "", "the rows to follow: a `condition` written as in SQL's WHERE")
 	_ = q.cmd.MarkFlagRequired("where") // fails only for a flag that does not exist
+	details := q.cmd.Flags().Bool("details", false, "add each commit's time, operation, engine and job, as the table format always does")
+	q.cmd.PreRun = func(*cobra.Command, []string) {
+		q.request = q.request.WithArgs(api.ChangeArgs{Details: *details || *q.format == tableFormat})
+	}
 	return q.cmd
 }

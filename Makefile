@@ -1,0 +1,64 @@
+GO ?= go
+PREFIX ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+# Programs that only tests, checks and benchmarks need. Clones share them.
+export BERGSCOPE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bergscope
+export BERGSCOPE_PYTHON ?= $(BERGSCOPE_TOOLS)/conda/bin/python
+export PATH := $(PATH):$(BERGSCOPE_TOOLS)/bin:$(CURDIR)/node_modules/.bin
+
+# No test may reach a cloud, or look for credentials on the network.
+OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=testkey AWS_SECRET_ACCESS_KEY=testsecret AWS_REGION=us-east-1
+WASM := GOOS=js GOARCH=wasm
+WASM_PACKAGES := ./app/... ./wasm/...
+
+.PHONY: build web run install dist tools test test-race test-trino fuzz lint bench clean
+
+build: web
+	$(GO) build -ldflags '-X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
+
+web:
+	$(GO) run ./web/build
+
+run: build
+	bin/bergscope serve
+
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/bergscope '$(DESTDIR)$(PREFIX)/bin/bergscope'
+
+dist: build
+	scripts/dist '$(VERSION)'
+
+tools:
+	@scripts/tools test
+
+test: build tools
+	$(OFFLINE) $(GO) test -timeout 15m ./...
+
+test-race: build tools
+	$(OFFLINE) $(GO) test -race -timeout 30m $$($(GO) list ./... | grep -v /e2e)
+
+test-trino: build tools
+	@scripts/tools trino
+	$(OFFLINE) BERGSCOPE_TRINO=$${BERGSCOPE_TRINO:-$(BERGSCOPE_TOOLS)/trino} $(GO) test -timeout 30m -run Trino ./e2e/... ./tableops/...
+
+FUZZTIME ?= 1m
+fuzz:
+	scripts/fuzz $(FUZZTIME)
+
+lint:
+	@scripts/tools lint
+	$(GO) vet ./...
+	$(WASM) $(GO) vet $(WASM_PACKAGES)
+	$(WASM) $(GO) vet -tags full ./wasm/...
+	golangci-lint run ./...
+	$(WASM) golangci-lint run $(WASM_PACKAGES)
+	tsc --checkJs
+	ruff check .
+
+bench: build tools
+	$(OFFLINE) $(GO) run ./e2e/bench $(BENCH)
+
+clean:
+	rm -rf bin dist web/site/public
