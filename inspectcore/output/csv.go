@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
@@ -31,6 +32,12 @@ func writeCSV(w io.Writer, records array.RecordReader) error {
 			case nil:
 			case string:
 				buf = appendCSVField(buf, EscapeFormula(v))
+			case []byte: // geometry too, whose WKT would not read back as the same bytes
+				t := fields[i].Type
+				if _, isUUID := t.(iceberg.UUIDType); !isUUID {
+					t = iceberg.BinaryType{}
+				}
+				buf = appendCSVField(buf, values.Text(t, v))
 			default:
 				buf = appendCSVField(buf, values.Text(fields[i].Type, v))
 			}

@@ -27,7 +27,7 @@ func (g *groupRead) prune(ctx context.Context) ([]span, error) {
 	paged := false
 	for _, c := range g.leaves {
 		if g.filters(c) {
-			stats[c.field.ID] = g.chunkStats(c)
+			stats[c.field.ID] = g.reader.chunkStats(c, &c.cursor.chunk.Meta)
 			paged = paged || c.cursor.chunk.ColumnIndexLength > 0
 		}
 	}

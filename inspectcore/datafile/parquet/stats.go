@@ -11,17 +11,17 @@ import (
 )
 
 // chunkStats gives a leaf's statistics for the whole row group.
-func (g *groupRead) chunkStats(c *column) values.Stats {
-	recorded := c.cursor.chunk.Meta.Statistics
+func (r *reader) chunkStats(c *column, meta *chunkMetadata) values.Stats {
+	recorded := meta.Statistics
 	stats := values.Unknown()
-	stats.Values = g.split.Rows
+	stats.Values = meta.Values
 	if c.node.def == 0 {
 		stats.Nulls = 0
 	} else if recorded.Nulls.Valid {
 		stats.Nulls = recorded.Nulls.V
 	}
 	switch {
-	case recorded.Min != nil && recorded.Max != nil && g.reader.ordersByType(c.node):
+	case recorded.Min != nil && recorded.Max != nil && r.ordersByType(c.node):
 		stats.Lower, stats.Upper = c.bounds(recorded.Min, recorded.Max)
 	case recorded.SignedMin != nil && recorded.SignedMax != nil && sortsSigned(c.node):
 		stats.Lower, stats.Upper = c.bounds(recorded.SignedMin, recorded.SignedMax)

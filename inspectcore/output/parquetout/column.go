@@ -1,0 +1,182 @@
+package parquetout
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+const pageBytes = 256 << 10
+
+// field takes values apart into the levels and values of its leaves.
+type field struct {
+	def      uint8 // the level at which it is not null
+	rep      uint8 // the level at which a list or map repeats
+	optional bool
+	children []*field
+	leaves   []*leaf
+}
+
+// leaf gathers one column chunk.
+type leaf struct {
+	place
+	physical format.Type
+	width    int // of fixed-length values
+
+	// The current page.
+	reps, defs, plain []byte
+	present           int
+
+	chunk []byte // finished pages
+	meta  format.ColumnMetaData
+}
+
+// addRows adds a top-level column, ending pages only between rows.
+func (f *field) addRows(a arrow.Array, encoder *zstd.Encoder) error {
+	for row := range a.Len() {
+		if err := f.add(a, row, 0); err != nil {
+			return err
+		}
+		for _, l := range f.leaves {
+			if l.pageSize() < pageBytes {
+				continue
+			}
+			if err := l.endPage(encoder); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *field) addLevels(rep, def uint8) {
+	for _, l := range f.leaves {
+		l.reps, l.defs = append(l.reps, rep), append(l.defs, def)
+	}
+}
+
+func (f *field) add(a arrow.Array, i int, rep uint8) error {
+	_, isGroup := a.(*array.Struct)
+	_, isUnknown := a.(*array.Null)
+	if isUnknown || a.IsNull(i) || isGroup && len(f.children) == 0 {
+		if !f.optional {
+			return api.Errorf(api.Unsupported, "column %s has a null map key or half a variant, which Parquet cannot hold",
+				f.leaves[0].path[0]).Try("Leave the column out, or choose another format.")
+		}
+		f.addLevels(rep, f.def-1)
+		return nil
+	}
+	switch a := a.(type) {
+	case *array.Struct:
+		return f.addMembers(a, i, rep)
+	case *array.Map:
+		return f.addEntries(a, i, rep, func(at int, rep uint8) error { return f.addMembers(a.ListValues().(*array.Struct), at, rep) })
+	case *array.List:
+		return f.addEntries(a, i, rep, func(at int, rep uint8) error { return f.children[0].add(a.ListValues(), at, rep) })
+	}
+	f.addLevels(rep, f.def)
+	f.leaves[0].addValue(a, i)
+	return nil
+}
+
+func (f *field) addMembers(a *array.Struct, i int, rep uint8) error {
+	for m, member := range f.children {
+		if err := member.add(a.Field(m), i, rep); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *field) addEntries(a array.ListLike, i int, rep uint8, add func(at int, rep uint8) error) error {
+	start, end := a.ValueOffsets(i)
+	if start == end {
+		f.addLevels(rep, f.def)
+	}
+	for at := start; at < end; at, rep = at+1, f.rep {
+		if err := add(int(at), rep); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *leaf) addValue(a arrow.Array, i int) {
+	switch a := a.(type) {
+	case *array.Boolean:
+		if l.present%8 == 0 {
+			l.plain = append(l.plain, 0)
+		}
+		if a.Value(i) {
+			l.plain[l.present/8] |= 1 << (l.present % 8)
+		}
+	case *array.String:
+		l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(a.ValueLen(i))), a.Value(i)...)
+	case *array.Binary:
+		l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(a.ValueLen(i))), a.Value(i)...)
+	case *array.Decimal128:
+		switch n := a.Value(i); l.physical {
+		case format.Int32:
+			l.plain = binary.LittleEndian.AppendUint32(l.plain, uint32(n.LowBits()))
+		case format.Int64:
+			l.plain = binary.LittleEndian.AppendUint64(l.plain, n.LowBits())
+		default:
+			var digits [16]byte
+			binary.BigEndian.PutUint64(digits[:], uint64(n.HighBits()))
+			binary.BigEndian.PutUint64(digits[8:], n.LowBits())
+			l.plain = append(l.plain, digits[len(digits)-l.width:]...)
+		}
+	default: // Arrow and Parquet lay the other types out alike
+		data := a.Data()
+		width := data.DataType().(arrow.FixedWidthDataType).Bytes()
+		l.plain = append(l.plain, data.Buffers()[1].Bytes()[(data.Offset()+i)*width:][:width]...)
+	}
+	l.present++
+}
+
+func (l *leaf) pageSize() int { return len(l.plain) + len(l.defs) }
+
+func (l *leaf) endPage(encoder *zstd.Encoder) error {
+	if len(l.defs) == 0 {
+		return nil
+	}
+	page, err := appendLevels(make([]byte, 0, l.pageSize()), l.reps, l.rep)
+	if err == nil {
+		page, err = appendLevels(page, l.defs, l.def)
+	}
+	if err != nil {
+		return err
+	}
+	page = append(page, l.plain...)
+	compressed := encoder.EncodeAll(page, nil)
+	nulls := int64(len(l.defs) - l.present)
+	header, err := thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
+		Type: format.DataPage, UncompressedPageSize: int32(len(page)), CompressedPageSize: int32(len(compressed)),
+		DataPageHeader: thrift.New(format.DataPageHeader{
+			NumValues: int32(len(l.defs)), Encoding: format.Plain, Statistics: format.Statistics{NullCount: nulls},
+			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
+		}),
+	})
+	l.chunk = append(append(l.chunk, header...), compressed...)
+	l.meta.NumValues += int64(len(l.defs))
+	l.meta.Statistics.NullCount += nulls
+	l.meta.TotalUncompressedSize += int64(len(header) + len(page))
+	l.reps, l.defs, l.plain, l.present = l.reps[:0], l.defs[:0], l.plain[:0], 0
+	return err
+}
+
+func appendLevels(page, levels []byte, highest uint8) ([]byte, error) {
+	if highest == 0 {
+		return page, nil
+	}
+	runs, err := (&rle.Encoding{BitWidth: bits.Len8(highest)}).EncodeLevels(nil, levels)
+	return append(binary.LittleEndian.AppendUint32(page, uint32(len(runs))), runs...), err
+}
