@@ -1,0 +1,91 @@
+package testservices
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// Fault answers a request in place of the store, or passes it to next.
+type Fault func(w http.ResponseWriter, r *http.Request, next http.Handler)
+
+// Proxy stands in front of a loopback server and spoils its replies. It keeps
+// the Host header, so signatures made for its URL hold.
+type Proxy struct {
+	URL   string
+	fault atomic.Pointer[Fault]
+}
+
+// NewProxy starts a proxy that passes everything on, until [Proxy.Set].
+func NewProxy(t testing.TB, target string) *Proxy {
+	t.Helper()
+	to, err := url.Parse(target)
+	check(t, err)
+	next := &httputil.ReverseProxy{
+		Rewrite:  func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = to.Scheme, to.Host },
+		ErrorLog: log.New(io.Discard, "", 0),
+	}
+	p := &Proxy{}
+	p.Set(nil)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if fault := *p.fault.Load(); fault != nil {
+			fault(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	p.URL = server.URL + to.Path
+	return p
+}
+
+// Set changes the fault; nil is none.
+func (p *Proxy) Set(fault Fault) { p.fault.Store(&fault) }
+
+// Drop closes the connection with no reply.
+func Drop(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
+
+// Truncate closes the connection halfway through the body.
+func Truncate(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	whole := httptest.NewRecorder()
+	next.ServeHTTP(whole, r)
+	for name, values := range whole.Header() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(whole.Body.Len()))
+	w.WriteHeader(whole.Code)
+	_, _ = w.Write(whole.Body.Bytes()[:whole.Body.Len()/2])
+	_ = http.NewResponseController(w).Flush()
+	panic(http.ErrAbortHandler)
+}
+
+// Delay holds a request back.
+func Delay(d time.Duration) Fault {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		select {
+		case <-time.After(d):
+			next.ServeHTTP(w, r)
+		case <-r.Context().Done():
+		}
+	}
+}
+
+// Answer fails as S3 does, in a reply that any page may read.
+func Answer(status int, code string) Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Content-Type", "application/xml")
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, "<Error><Code>"+code+"</Code></Error>")
+	}
+}
