@@ -25,10 +25,12 @@ func OpenFolder(ctx context.Context, location string, options Options) (*Table, 
 	if err != nil {
 		return nil, err
 	}
-	driver := options.Driver
-	if driver == nil {
-		root := filepath.VolumeName(path) + "/"
-		driver = store.FS(os.DirFS(root), root)
+	root := filepath.VolumeName(path) + "/"
+	driver := store.FS(os.DirFS(root), root)
+	if options.Storage != nil {
+		if driver, err = options.Storage(ctx); err != nil {
+			return nil, err
+		}
 	}
 	open := func(path string) (*source.Table, error) {
 		return source.Open(ctx, driver, filepath.ToSlash(path), source.Options{})

@@ -1,8 +1,8 @@
 package tableops
 
 import (
+	"cmp"
 	"context"
-	"strconv"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
@@ -11,6 +11,9 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/source"
 )
+
+// NoSnapshot is RollbackOptions.ExpectCurrent for a table that had no current snapshot.
+const NoSnapshot int64 = -1
 
 // RollbackOptions qualify a rollback.
 type RollbackOptions struct {
@@ -35,31 +38,28 @@ type RollbackResult struct {
 // other snapshot stays, and so does the current schema.
 func (t *Table) Rollback(ctx context.Context, snapshotID int64, options RollbackOptions) (result RollbackResult, err error) {
 	defer parallel.Recover(&err)
-	checked := false
+	expected := options.ExpectCurrent
 	err = t.commit(ctx, func(base *version) (*change, error) {
 		meta := base.reader.Meta
-		chosen, err := meta.Select(api.Selector{Snapshot: strconv.FormatInt(snapshotID, 10)})
+		chosen, err := meta.Select(api.Selector{Snapshot: api.ID(snapshotID)})
 		if err != nil {
 			return nil, err
 		}
-		current, expected := meta.CurrentSnapshotID, options.ExpectCurrent
-		if checked {
-			expected = result.Previous
-		} else {
-			result.Previous = current
+		current := *cmp.Or(meta.CurrentSnapshotID, new(NoSnapshot))
+		if expected = cmp.Or(expected, &current); !result.Changed {
+			result.Previous = meta.CurrentSnapshotID
 		}
-		if current != nil && *current == snapshotID {
+		if current == snapshotID {
 			return nil, nil
+		} else if current != *expected {
+			return nil, movedOn(t.name, *expected, current)
 		}
-		if (checked || expected != nil) && orZero(expected) != orZero(current) {
-			return nil, movedOn(t.name, expected, current)
-		}
-		if !checked {
+		if !result.Changed { // once is enough, however often the commit is tried
 			if err := checkFiles(ctx, base.reader, chosen.Snapshot); err != nil {
 				return nil, err
 			}
 		}
-		if checked, result.Changed = true, true; options.DryRun {
+		if result.Changed = true; options.DryRun {
 			return nil, nil
 		}
 		return &change{snapshotID: snapshotID, discard: func() {}}, nil
@@ -72,12 +72,12 @@ func (t *Table) Rollback(ctx context.Context, snapshotID int64, options Rollback
 	return result, t.finish()
 }
 
-func movedOn(name string, expected, current *int64) error {
-	show := func(id *int64) string {
-		if id == nil {
+func movedOn(name string, expected, current int64) error {
+	show := func(id int64) string {
+		if id == NoSnapshot {
 			return "none"
 		}
-		return strconv.FormatInt(*id, 10)
+		return api.ID(id)
 	}
 	return api.Errorf(api.Conflict, "the table has moved on since you looked: its current snapshot is %s, not %s, so it was not rolled back", show(current), show(expected)).
 		In(name).Try("Look at the newer commits, which a rollback would undo too, and then try again.")
@@ -121,4 +121,20 @@ func probeFiles(ctx context.Context, t *source.Table, snapshot *metadata.Snapsho
 		progress.Step(ctx, "files checked", done, len(paths))
 	}
 	return nil
+}
+
+// CommitsOnlyIn lists, newest first, the commits in one snapshot's history that
+// another's lacks: those that a rollback from the first to the second undoes.
+func CommitsOnlyIn(meta *metadata.Metadata, snapshotID, otherID int64) (commits []*metadata.Snapshot) {
+	shared := map[int64]bool{}
+	for s := range meta.Ancestors(meta.Snapshot(otherID)) {
+		shared[s.ID] = true
+	}
+	for s := range meta.Ancestors(meta.Snapshot(snapshotID)) {
+		if shared[s.ID] {
+			break
+		}
+		commits = append(commits, s)
+	}
+	return commits
 }

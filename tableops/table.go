@@ -13,9 +13,8 @@ package tableops
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/apache/iceberg-go"
@@ -35,8 +34,9 @@ type Options struct {
 	// Allow lists prefixes outside the table's folder where its files may be
 	// read and written, as a table with write.data.path needs.
 	Allow []string
-	// Driver, if set, reads the table's files in place of the catalog's own storage client.
-	Driver store.Driver
+	// Storage, if set, gives the way to the table's files. It is asked before
+	// each commit, so that it can renew credentials.
+	Storage func(context.Context) (Storage, error)
 }
 
 // Table is a table that can be written. It holds no version of the table:
@@ -124,61 +124,31 @@ func (t *Table) newest(ctx context.Context) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := current.FS(ctx)
-	if err != nil {
-		return nil, t.failure(err, "the table's storage cannot be opened", "Check your credentials for it.")
+	v, location := &version{Table: current}, current.MetadataLocation()
+	path, local := hadoop.LocalPath(location)
+	if local {
+		location, v.files = filepath.ToSlash(path), hadoop.Disk{}
 	}
-	v := &version{Table: current}
-	var writable bool
-	if v.files, writable = files.(icebergio.WriteFileIO); !writable {
-		return nil, api.Errorf(api.Unsupported, "the table's storage cannot be written").In(t.name)
+	reading := source.Options{Allow: t.options.Allow, Formats: formats.All()}
+	if t.options.Storage != nil {
+		storage, err := t.options.Storage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if v.reader, err = source.Open(ctx, storage, source.Canonical(location), reading); !local {
+			v.files = storageIO{ctx, storage, v.reader}
+		}
+		return v, err
 	}
-	location := current.MetadataLocation()
-	if path, local := hadoop.LocalPath(location); local {
-		location = path
-		if _, theirs := files.(icebergio.LocalFS); theirs {
-			v.files = hadoop.Disk{}
+	if !local {
+		files, err := current.FS(ctx)
+		if err != nil {
+			return nil, t.failure(err, "the table's storage cannot be opened", "Check your credentials for it.")
+		}
+		if v.files, _ = files.(icebergio.WriteFileIO); v.files == nil {
+			return nil, api.Errorf(api.Unsupported, "the table's storage cannot be written").In(t.name)
 		}
 	}
-	driver := t.options.Driver
-	if driver == nil {
-		driver = fileDriver{v.files}
-	}
-	v.reader, err = source.Open(ctx, driver, location, source.Options{Allow: t.options.Allow, Formats: formats.All()})
+	v.reader, err = source.Open(ctx, fileDriver{v.files}, location, reading)
 	return v, err
-}
-
-// fileDriver lets the reader use the writer's storage client.
-type fileDriver struct{ files icebergio.IO }
-
-func (d fileDriver) Read(_ context.Context, path string, offset, length int64) (store.Chunk, error) {
-	file, err := d.files.Open(path)
-	if err != nil {
-		return store.Chunk{}, unreadable(path, err)
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return store.Chunk{}, unreadable(path, err)
-	}
-	if rest := max(info.Size()-offset, 0); length < 0 || length > rest {
-		length = rest
-	}
-	data := make([]byte, length)
-	if length > 0 {
-		if n, err := file.ReadAt(data, offset); n < len(data) || err != nil && !errors.Is(err, io.EOF) {
-			return store.Chunk{}, unreadable(path, err)
-		}
-	}
-	return store.Chunk{Data: data, Size: info.Size()}, nil
-}
-
-func unreadable(path string, err error) error {
-	code := api.Unavailable
-	if errors.Is(err, os.ErrNotExist) {
-		code = api.NotFound
-	} else if errors.Is(err, os.ErrPermission) {
-		code = api.AccessDenied
-	}
-	return api.Errorf(code, "the file cannot be read: %w", err).In(path)
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -107,6 +108,10 @@ func (s *Stage) encoder(files icebergio.IO) (*table.Table, error) {
 		return slices.Contains(table.ReservedProperties[:], key) || key == table.WriteDataPathKey || key == table.WriteMetadataPathKey
 	})
 	properties[table.WriteFormatDefaultKey] = "parquet"
+	if bounded, ok := s.fs.(interface{ LargestFile() int64 }); ok {
+		target := properties.GetInt(table.WriteTargetFileSizeBytesKey, table.WriteTargetFileSizeBytesDefault)
+		properties[table.WriteTargetFileSizeBytesKey] = strconv.FormatInt(min(int64(target), bounded.LargestFile()), 10)
+	}
 	builder, err := table.NewMetadataBuilder(s.meta.Version())
 	if err != nil {
 		return nil, err

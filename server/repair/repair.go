@@ -1,0 +1,116 @@
+// Package repair connects the tables that package sources finds to the writes
+// of package tableops, for the commands and for the page's Roll back button.
+package repair
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/apache/iceberg-go/catalog/rest"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/catalogs"
+	"github.com/bergscope/bergscope/server/sources"
+	"github.com/bergscope/bergscope/tableops"
+)
+
+// renewEvery is well within the life of any credentials that a catalog vends.
+const renewEvery = 5 * time.Minute
+
+// Find opens any form of TABLE for writing, or says why it cannot be written.
+// A refusal contacts nobody that it need not.
+func Find(ctx context.Context, table string, options sources.Options) (*tableops.Table, *sources.Place, error) {
+	if store.IsHTTP(table) {
+		return nil, nil, tableops.RefuseRemote(table)
+	}
+	if options.Catalog != "" {
+		if catalog, err := catalogs.Open(options.Catalog); err == nil && catalog.Type == catalogs.Glue {
+			return nil, nil, tableops.RefuseGlue(table)
+		}
+	}
+	return open(ctx, func(ctx context.Context) (*sources.Place, error) { return sources.Find(ctx, table, options) })
+}
+
+func open(ctx context.Context, find func(context.Context) (*sources.Place, error)) (*tableops.Table, *sources.Place, error) {
+	place, err := find(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	var mu sync.Mutex
+	storage, found := place.Storage, time.Now()
+	options := tableops.Options{Allow: place.Allow, Storage: func(ctx context.Context) (tableops.Storage, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if place.Catalog != nil && time.Since(found) > renewEvery {
+			again, err := find(ctx)
+			if err != nil {
+				return nil, err
+			}
+			storage, found = again.Storage, time.Now()
+		}
+		return storage, nil
+	}}
+	if place.Catalog == nil {
+		table, err := tableops.OpenFolder(ctx, place.Target(), options)
+		return table, place, err
+	} else if place.Catalog.Type == catalogs.Glue {
+		return nil, nil, tableops.RefuseGlue(place.Name)
+	}
+	catalog, err := place.Catalog.Iceberg(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	table, err := tableops.OpenCatalog(ctx, catalog, place.Identifier, options)
+	return table, place, err
+}
+
+// SnapshotID reads a snapshot id as typed.
+func SnapshotID(text string) (int64, error) {
+	id, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil {
+		return 0, api.Errorf(api.Invalid, "%q is not a snapshot id", text).Try("Give the whole number, as bergscope log lists it.")
+	}
+	return id, nil
+}
+
+// Rollback is the server's action for api.RollbackPath.
+func Rollback(r *http.Request, set *sources.Set) (any, error) {
+	var request api.RollbackRequest
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		return nil, api.Errorf(api.Invalid, "the rollback request is malformed: %w", err)
+	}
+	id, err := SnapshotID(request.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	expected := tableops.NoSnapshot
+	if request.ExpectCurrent != "" {
+		if expected, err = SnapshotID(request.ExpectCurrent); err != nil {
+			return nil, err
+		}
+	}
+	table, _, err := open(r.Context(), func(ctx context.Context) (*sources.Place, error) { return set.Resolve(ctx, request.Table) })
+	if err != nil {
+		return nil, withoutCatalogText(err)
+	}
+	result, err := table.Rollback(r.Context(), id, tableops.RollbackOptions{ExpectCurrent: &expected})
+	return api.RollbackReply{Changed: result.Changed}, withoutCatalogText(err)
+}
+
+// withoutCatalogText keeps a catalog's own words, which may repeat its token, from the browser.
+func withoutCatalogText(err error) error {
+	if !errors.Is(err, rest.ErrRESTError) {
+		return err
+	}
+	fault := *api.AsError(err)
+	fault.Cause, _, _ = strings.Cut(fault.Cause, ": ")
+	fault.Next += " bergscope rollback, in a terminal, shows the catalog's own message."
+	return &fault
+}
