@@ -12,6 +12,8 @@ const (
 	blockRows = 64
 	// keptBlocks is how far from the view a block stays in the page.
 	keptBlocks = 16
+	// readAhead is how many more rows a lazy result reads as its end comes near.
+	readAhead = 1000
 )
 
 // A feed holds the few blocks of a result that are near the view. The result
@@ -27,7 +29,7 @@ type feed struct {
 	loaded  int64
 	done    bool
 	notes   []string
-	err     error // of the rows that this frame wants
+	err     error // of the rows that this frame wants, or will next
 }
 
 // result returns the records that answer request, which the engine holds for
@@ -57,7 +59,7 @@ func (f *feed) started() bool { return f.blocks != nil }
 // absorb takes in what a job has brought.
 func (f *feed) absorb(a *answer[api.Window]) {
 	f.notes = withNotes(f.notes, a.Notes...)
-	if a.Err != nil && !a.quiet {
+	if a.Err != nil {
 		f.err = a.Err
 	}
 	if !a.Ready() {
@@ -107,6 +109,9 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 	if next := int64(to+1) * blockRows; !f.done || next < f.matched {
 		atEnd := int64(end) >= f.matched // the user is waiting for more rows
 		f.fetch(p, to+1, blockRows, !atEnd)
+	}
+	if ahead := ((end+readAhead/2)/readAhead+1)*readAhead - 1; !f.done && f.matched <= int64(ahead) {
+		f.fetch(p, ahead/blockRows, blockRows, true)
 	}
 	if from > 0 {
 		f.fetch(p, from-1, blockRows, true)

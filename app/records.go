@@ -155,7 +155,7 @@ func (r *records) cell(at, column int) ui.Cell {
 	case text == nil:
 		return ui.Cell{Text: "NULL", Class: "null"}
 	case *text == "":
-		return ui.Cell{Text: `""`, Class: "muted"}
+		return ui.Cell{Text: `""`, Class: "muted mono"}
 	case r.shown.columns[column].Nested:
 		return ui.Cell{Text: api.Printable(*text), Class: "mono"}
 	default:

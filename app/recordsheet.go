@@ -90,7 +90,7 @@ const maxSheetColumns = 100
 
 func (r *records) drawSheet(p *page, number int) {
 	sheet := details{
-		Heading: []ui.Node{ui.Span("strong", "Row "+api.Count(number))},
+		Heading: []ui.Node{ui.El("h2", "strong", ui.Text("Row "+api.Count(number)))},
 		Close:   func() { p.replace(withoutCell(p.link)) },
 	}
 	cell := r.sheet.cell
@@ -123,10 +123,11 @@ func (r *records) drawSheet(p *page, number int) {
 	}
 	sheet.Body = ui.Div("sections",
 		ui.Div("stack",
-			ui.Section(api.Printable(column.Name), ui.Div("stack",
-				ui.Div("line", ui.Span("mono muted clip", column.Type), ui.If(!value.Null, p.CopyButton("Value", value.Text))),
-				ui.El("pre", "code wrap", drawValue(value, "", maxValueShown)))), why),
-		ui.Section(title, ui.Facts(facts...)))
+			ui.El("section", "section",
+				ui.Div("section-title line", ui.El("h3", "clip", ui.Text(api.Printable(column.Name))), ui.Span("mono muted clip grow value-type", column.Type),
+					ui.If(!value.Null, p.CopyButton("Value", value.Text))),
+				ui.El("pre", "code wrap", drawValue(value, "", maxValueShown))), why),
+		ui.Section(title, ui.Facts(facts...).Class("one-line")))
 	p.showDetails(sheet)
 }
 
@@ -138,7 +139,7 @@ func drawValue(value api.Value, class string, most int) ui.Node {
 	case value.Null:
 		return ui.Span("null", "NULL")
 	case value.Text == "":
-		return ui.Span("muted", `""`)
+		return ui.Span("muted mono", `""`)
 	case len(value.Text) > most:
 		return ui.Span(class, printableLines(value.Text[:most])+"… ("+api.Size(int64(len(value.Text)))+" in all)")
 	}

@@ -88,6 +88,9 @@ func (p *page) show(link api.Link) {
 		title = tableName(link) + " · " + tabLabel(link.Shown()) + " · " + title
 	}
 	ui.Document().Set("title", title)
+	if narrow() {
+		p.After(func() { ui.Reveal(".tab[aria-current]") })
+	}
 }
 
 // tableOnly keeps just the keys that say which table a link opens.

@@ -27,6 +27,7 @@ func (v *rowsView) render(p *page) ui.Node {
 		l.Mend = ui.Link(link.Open(api.ViewRows), "button", ui.Text("Show all rows and columns"))
 	}
 	grid := v.records.render(p, l)
+	summary, countFailed := v.count(p, request)
 	return ui.Pane(ui.Toolbar(
 		p.PickerButton(ui.Picker{Label: "Columns", Choices: rowChoices(p.overview), Chosen: chosen, Apply: func(chosen []string) {
 			casts := maps.Clone(request.Cast)
@@ -36,7 +37,9 @@ func (v *rowsView) render(p *page) ui.Node {
 		}}),
 		castButton(p, request),
 		ui.FilterBox("Filter, as in SQL: "+filterExample(p.overview.Fields), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
-		v.drawCount(p, request), p.downloadButton(request, "rows"), p.copyAsButton(request),
+		ui.Span("muted summary", summary).Attr("role", "status"), countFailed,
+		ui.Toggle("Count", link.Get("count") != "", func(on bool) { p.replace(p.link.With("count", flag(on))) }).Attr("title", "Count every row, after deletes"),
+		p.downloadButton(request, "rows"), p.copyAsButton(request),
 	), ui.If(len(absent) > 0, ui.Note("", ui.Text("Not in this snapshot's schema: "+api.Printable(strings.Join(absent, ", "))+"."))), grid)
 }
 
@@ -50,10 +53,9 @@ func emptyRows(p *page) ui.Node {
 	return ui.Empty("This snapshot has no rows.", ui.If(p.stepper(older) != nil, ui.Button("Show the snapshot before", p.stepper(older))))
 }
 
-// drawCount says how many rows are shown and, once asked, of how many.
-func (v *rowsView) drawCount(p *page, request api.Request) ui.Node {
+// count says how many rows are shown and, once asked, of how many.
+func (v *rowsView) count(p *page, request api.Request) (summary string, failure ui.Node) {
 	summary, counting := v.records.summary(), p.link.Get("count") != ""
-	var failure ui.Node
 	if partial := summary != "" && !v.records.feed.done; counting && partial {
 		count := ask[[]struct{ Count string }](p, counted(request))
 		if count.Err != nil {
@@ -65,8 +67,7 @@ func (v *rowsView) drawCount(p *page, request api.Request) ui.Node {
 			summary = "first " + api.Count(v.records.feed.matched) + " of " + api.Plural(total, "row")
 		}
 	}
-	return ui.Div("line", ui.Span("muted summary", summary).Attr("role", "status"), failure,
-		ui.Toggle("Count", counting, func(on bool) { p.replace(p.link.With("count", flag(on))) }).Attr("title", "Count every row, after deletes"))
+	return summary, failure
 }
 
 func rowChoices(o *api.Overview) []ui.Choice {

@@ -111,6 +111,14 @@ func Focus(selector string) bool {
 	return element.Truthy()
 }
 
+// Reveal scrolls sideways to the first element that matches, within its parent.
+func Reveal(selector string) {
+	if element := Document().Call("querySelector", selector); element.Truthy() {
+		parent := element.Get("parentElement")
+		parent.Set("scrollLeft", element.Get("offsetLeft").Int()-(parent.Get("clientWidth").Int()-element.Get("offsetWidth").Int())/2)
+	}
+}
+
 // Listen handles an event of the window or another object that the page does
 // not draw, at once and without redrawing. The result stops it.
 func Listen(target app.Value, event string, handle func(Event)) (stop func()) {
