@@ -68,6 +68,9 @@ type Resolved struct {
 	MetadataFile string `json:"metadataFile,omitempty"`
 	// Allow holds the further prefixes that may be read.
 	Allow []string `json:"allow,omitempty"`
+	// CatalogArg is what follows --catalog on a command line, for a table whose
+	// current file only a catalog knows. It holds no secret.
+	CatalogArg string `json:"catalog,omitempty"`
 }
 
 // Target is the location to open.

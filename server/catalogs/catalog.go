@@ -30,7 +30,7 @@ const (
 
 // Catalog is safe for concurrent use. It connects on first use.
 type Catalog struct {
-	// Name is for messages, and holds no secret.
+	// Name is what follows --catalog, without its secrets.
 	Name string
 	Type Type
 	// Properties are the user's settings, secrets included.

@@ -62,12 +62,15 @@ func settingsOfURL(arg string) (string, storage.Properties, error) {
 		"token":      os.Getenv("BERGSCOPE_CATALOG_TOKEN"),
 		"credential": os.Getenv("BERGSCOPE_CATALOG_CREDENTIAL"),
 	}
+	shown := url.Values{}
 	for key, values := range u.Query() {
-		props[key] = values[0]
+		if props[key] = values[0]; key == "warehouse" || key == "prefix" {
+			shown.Set(key, values[0])
+		}
 	}
 	u.RawQuery, u.Fragment = "", ""
 	props["uri"] = u.String()
-	u.User = nil
+	u.User, u.RawQuery = nil, shown.Encode()
 	return u.String(), props, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/remote"
+	"github.com/bergscope/bergscope/inspectcore/share"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/server/catalogs"
 	"github.com/bergscope/bergscope/server/storage"
@@ -40,6 +41,17 @@ type Place struct {
 	// Granted is set for a share link or presigned URL, and is then the only
 	// way to the table's files.
 	Granted store.Driver
+
+	link *share.Link
+}
+
+// Pin gives a request the snapshot of the share link that named the table,
+// unless the request chooses its own.
+func (p *Place) Pin(request api.Request) api.Request {
+	if p.link == nil {
+		return request
+	}
+	return p.link.Pin(request)
 }
 
 // Table is an opened table with its place.
@@ -80,6 +92,9 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 		return nil, err
 	}
 	stores := storage.New(nil)
+	if share.IsLink(table) {
+		return shared(ctx, table, stores)
+	}
 	if options.Catalog != "" {
 		catalog, err := catalogs.Open(options.Catalog)
 		if err != nil {
@@ -96,9 +111,7 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 	}
 	if _, query := store.Literal(table); query != "" {
 		driver, location := remote.Lone(stores.Fetcher(), table)
-		place := at(location, location, true, stores, nil)
-		place.Granted = driver
-		return place, nil
+		return granted(location, nil, driver, stores, nil), nil
 	}
 	location, err := storage.Absolute(table)
 	if err != nil {
@@ -111,6 +124,26 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 	}
 	place.Storage = place.Storage.And(tableFolder(location))
 	return place, nil
+}
+
+func shared(ctx context.Context, text string, stores *storage.Stores) (*Place, error) {
+	link, err := share.ParseLink(text)
+	if err != nil {
+		return nil, err
+	}
+	grant, err := link.Load(ctx, stores.Fetcher())
+	if err != nil {
+		return nil, err
+	}
+	return granted(grant.MetadataFile, grant.Allow, grant.Driver(stores.Fetcher()), stores, &link), nil
+}
+
+// granted returns a place whose paths come from someone else, so the user's own
+// credentials and disk reach none of them.
+func granted(metadataFile string, allow []string, driver store.Driver, stores *storage.Stores, link *share.Link) *Place {
+	place := at(metadataFile, metadataFile, true, stores, allow)
+	place.Storage, place.Granted, place.link = stores.Within(), driver, link
+	return place
 }
 
 // at returns the place of a table's folder or metadata file. A file that lies
@@ -145,7 +178,7 @@ func inCatalog(ctx context.Context, name string, catalog *catalogs.Catalog, iden
 		return place, nil
 	}
 	place := at(name, location, true, located.Stores, slices.Concat(allow, located.Granted))
-	place.Catalog, place.Identifier = catalog, identifier
+	place.Catalog, place.CatalogArg, place.Identifier = catalog, catalog.Name, identifier
 	return place, nil
 }
 

@@ -87,6 +87,11 @@ func (c *azureContainer) create(ctx context.Context, key string, data []byte) er
 	return err
 }
 
+func (c *azureContainer) remove(ctx context.Context, key string) error {
+	_, err := c.blobs.NewBlobClient(key).Delete(ctx, nil)
+	return err
+}
+
 // signer leaves out the start time, which clock skew could put in the future.
 func (c *azureContainer) signer(ctx context.Context, ttl time.Duration) (signer, error) {
 	read := sas.BlobPermissions{Read: true}

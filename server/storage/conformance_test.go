@@ -149,7 +149,7 @@ func conform(t *testing.T, service *testservices.Store) (*storage.Scope, string)
 
 func uploads(t *testing.T, scope *storage.Scope, dir string) {
 	t.Run("upload never overwrites", func(t *testing.T) {
-		location := dir + "/share 10%3A00.json"
+		location := dir + "/new/share 10%3A00.json"
 		if err := scope.Upload(t.Context(), location, []byte("first")); err != nil {
 			t.Fatal(err)
 		}
@@ -157,6 +157,11 @@ func uploads(t *testing.T, scope *storage.Scope, dir string) {
 		if chunk, err := scope.Read(t.Context(), location, 0, -1); string(chunk.Data) != "first" {
 			t.Errorf("Read = %q, %v", chunk.Data, err)
 		}
+		if err := scope.Delete(t.Context(), location); err != nil {
+			t.Fatal(err)
+		}
+		_, err := scope.Read(t.Context(), location, 0, -1)
+		wantError(t, err, api.NotFound, location)
 	})
 }
 

@@ -143,8 +143,14 @@ func (disk) signer(context.Context, time.Duration) (signer, error) {
 	return signer{}, errDiskCannotSign()
 }
 
-func (d disk) create(_ context.Context, key string, data []byte) error {
-	dir, err := filepath.EvalSymlinks(path.Dir(key))
+// change runs a write from the nearest folder above key that exists.
+func (d disk) change(key string, write func(root *os.Root, name string) error) error {
+	above := path.Dir(key)
+	dir, err := filepath.EvalSymlinks(above)
+	for errors.Is(err, fs.ErrNotExist) && above != path.Dir(above) {
+		above = path.Dir(above)
+		dir, err = filepath.EvalSymlinks(above)
+	}
 	if err != nil {
 		return err
 	}
@@ -153,10 +159,21 @@ func (d disk) create(_ context.Context, key string, data []byte) error {
 		return err
 	}
 	defer root.Close()
-	file, err := root.OpenFile(filepath.Join(name, path.Base(key)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	return write(root, filepath.Join(name, key[len(above):]))
 }
+
+func (d disk) create(_ context.Context, key string, data []byte) error {
+	return d.change(key, func(root *os.Root, name string) error {
+		if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return err
+		}
+		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(data)
+		return errors.Join(err, file.Sync(), file.Close())
+	})
+}
+
+func (d disk) remove(_ context.Context, key string) error { return d.change(key, (*os.Root).Remove) }

@@ -46,3 +46,5 @@ func entryOf(prefix, key string, dir bool) store.Entry {
 func (p portable) create(ctx context.Context, key string, data []byte) error {
 	return p.blobs.WriteAll(ctx, key, data, &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: true})
 }
+
+func (p portable) remove(ctx context.Context, key string) error { return p.blobs.Delete(ctx, key) }

@@ -154,6 +154,10 @@ func (b *s3Bucket) create(ctx context.Context, key string, data []byte) error {
 	return b.try(ctx, func(r *s3Route) error { return r.create(ctx, key, data) })
 }
 
+func (b *s3Bucket) remove(ctx context.Context, key string) error {
+	return b.try(ctx, func(r *s3Route) error { return r.remove(ctx, key) })
+}
+
 func (b *s3Bucket) signer(ctx context.Context, ttl time.Duration) (signer, error) {
 	creds, err := b.cfg.Credentials.Retrieve(ctx)
 	if err != nil {

@@ -265,3 +265,12 @@ func (s *Scope) Upload(ctx context.Context, location string, data []byte) error 
 	}
 	return err
 }
+
+// Delete removes an object.
+func (s *Scope) Delete(ctx context.Context, location string) error {
+	b, a, err := s.reach(ctx, location)
+	if err != nil {
+		return err
+	}
+	return diagnose(ctx, a, location, b.remove(ctx, a.key))
+}

@@ -74,6 +74,7 @@ type bucket interface {
 	signer(ctx context.Context, ttl time.Duration) (signer, error)
 	// create fails if the object exists.
 	create(ctx context.Context, key string, data []byte) error
+	remove(ctx context.Context, key string) error
 }
 
 // signer signs one batch of URLs with one set of credentials.

@@ -66,3 +66,5 @@ func (h *webHost) signer(context.Context, time.Duration) (signer, error) {
 func (*webHost) create(context.Context, string, []byte) error {
 	return api.Errorf(api.Unsupported, "a plain host takes no uploads").Try("Use a bucket, or place the file yourself.")
 }
+
+func (h *webHost) remove(ctx context.Context, key string) error { return h.create(ctx, key, nil) }
