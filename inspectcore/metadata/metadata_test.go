@@ -1,0 +1,145 @@
+package metadata_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/metadata"
+	"github.com/bergscope/bergscope/internal/testenv"
+)
+
+func TestIcebergsOwnMetadataFiles(t *testing.T) {
+	faults := map[string]string{
+		"TableMetadataUnsupportedVersion.json": "format version", "TableMetadataV1MissingSchemaType.json": `"type"`,
+		"TableMetadataV2CurrentSchemaNotFound.json": "current schema", "TableMetadataV2MissingLastPartitionId.json": "last-partition-id",
+		"TableMetadataV2MissingPartitionSpecs.json": "partition-specs", "TableMetadataV2MissingSchemas.json": "schemas",
+		"TableMetadataV2MissingSortOrder.json": "sort-orders",
+	}
+	files, _ := filepath.Glob(filepath.Join(testenv.Corpus(t), "metadata-json", "*", "*.json"))
+	if len(files) <= len(faults) {
+		t.Fatalf("found only %d files", len(files))
+	}
+	for _, file := range files {
+		data, _ := os.ReadFile(file)
+		got, err := metadata.Parse(file, data)
+		if filepath.Base(filepath.Dir(file)) == "invalid" {
+			if e := api.AsError(err); e == nil || e.File != file || e.Next == "" || !strings.Contains(e.Cause, faults[filepath.Base(file)]) {
+				t.Errorf("%s gave %v", file, err)
+			}
+			continue
+		}
+		want, wantErr := table.ParseMetadataBytes(data)
+		if err != nil || wantErr != nil {
+			t.Fatalf("%s: %v; iceberg-go says %v", file, err, wantErr)
+		}
+		wantSpec := want.PartitionSpec()
+		if spec, _ := got.Spec(got.DefaultSpecID); got.CurrentSchema().String() != want.CurrentSchema().String() ||
+			len(got.Snapshots) != len(want.Snapshots()) || len(spec.Fields) != wantSpec.NumFields() || got.UUID != want.TableUUID().String() {
+			t.Errorf("%s reads otherwise than in iceberg-go: %+v", file, got)
+		}
+	}
+}
+
+// Snapshot 3 was rolled back to 2; the log is out of order, and names the expired 9.
+const history = `{"format-version": 2, "location": "s3://b/t", "last-partition-id": 999, "sort-orders": [],
+	"partition-specs": [{"spec-id": 0, "fields": []}], "current-schema-id": 2,
+	"schemas": [
+		{"type": "struct", "schema-id": 0, "fields": [{"id": 1, "name": "a", "required": true, "type": "int"}]},
+		{"type": "struct", "schema-id": 1, "fields": [{"id": 1, "name": "b", "required": true, "type": "int"}]},
+		{"type": "struct", "schema-id": 2, "fields": [{"id": 1, "name": "c", "required": true, "type": "long"}]}],
+	"current-snapshot-id": 2,
+	"refs": {"dev": {"snapshot-id": 1, "type": "branch"}, "v1": {"snapshot-id": 1, "type": "tag"}},
+	"snapshots": [
+		{"snapshot-id": 1, "parent-snapshot-id": 9, "timestamp-ms": 86400000, "schema-id": 0, "manifest-list": "1"},
+		{"snapshot-id": 2, "parent-snapshot-id": 1, "timestamp-ms": 2000, "schema-id": 1, "manifest-list": "2"},
+		{"snapshot-id": 3, "parent-snapshot-id": 2, "timestamp-ms": 3000, "manifest-list": "3"}],
+	"snapshot-log": [
+		{"snapshot-id": 9, "timestamp-ms": 1000}, {"snapshot-id": 1, "timestamp-ms": 86400000}, {"snapshot-id": 2, "timestamp-ms": 90000000},
+		{"snapshot-id": 2, "timestamp-ms": 99000000}, {"snapshot-id": 3, "timestamp-ms": 95000000}]}`
+
+func TestSelectors(t *testing.T) {
+	m, err := metadata.Parse("m", []byte(history))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, tc := range []struct {
+		selector api.Selector
+		snapshot int64
+		schema   int
+		code     api.Code
+	}{
+		{api.Selector{}, 2, 2, ""},
+		{api.Selector{Snapshot: "2"}, 2, 1, ""},
+		{api.Selector{Snapshot: "3"}, 3, 2, ""},
+		{api.Selector{Ref: "v1"}, 1, 0, ""},
+		{api.Selector{Ref: "dev"}, 1, 2, ""},
+		{api.Selector{Ref: "main"}, 2, 2, ""},
+		{api.Selector{Ref: "v1", Schema: "1"}, 1, 1, ""},
+		{api.Selector{AsOf: "1970-01-02"}, 1, 0, ""},
+		{api.Selector{AsOf: "1970-01-02 02:00+01:00"}, 2, 1, ""},
+		{api.Selector{AsOf: "98999999"}, 3, 2, ""},
+		{api.Selector{AsOf: "2030-01-01T00:00:00Z"}, 2, 1, ""},
+		{selector: api.Selector{AsOf: "999"}, code: api.BadArgument},
+		{selector: api.Selector{AsOf: "1000"}, code: api.BadArgument},
+		{selector: api.Selector{AsOf: "yesterday"}, code: api.Invalid},
+		{selector: api.Selector{Snapshot: "99999999999999999999"}, code: api.BadArgument},
+		{selector: api.Selector{Ref: "V1"}, code: api.BadArgument},
+		{selector: api.Selector{Schema: "7"}, code: api.BadArgument},
+		{selector: api.Selector{Snapshot: "1", Ref: "v1"}, code: api.Invalid},
+	} {
+		got, err := m.Select(tc.selector)
+		if api.CodeOf(err) != tc.code || err == nil && (got.Snapshot.ID != tc.snapshot || got.Schema.ID != tc.schema) {
+			t.Errorf("%+v gives %+v, %v", tc.selector, got, err)
+		}
+	}
+	if order := m.History(); order[0].ID != 1 || order[1].ID != 2 || order[2].ID != 3 {
+		t.Errorf("a wrong clock put a child before its parent: %v", order)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	deep := strings.Repeat(`{"type": "list", "element-id": 0, "element": `, 2) + `"int"}}`
+	for _, tc := range []struct {
+		old, new, want string
+		code           api.Code
+	}{
+		{`"format-version": 2, "location": "s3://b/t"`, `"format-version": 4, "location": {}`, "format version 4", api.Unsupported},
+		{`"refs"`, `"encryption-keys": [{"key-id": "k"}], "refs"`, "encrypted", api.Unsupported},
+		{`"long"`, `"interval"`, `"interval"`, api.Unsupported},
+		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
+		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
+		{`"long"`, deep, "two fields have the id 0", api.Corrupt},
+		{history, "<html>", "HTML", api.Corrupt},
+		{history, "", "empty", api.Corrupt},
+		{history, history[:len(history)-20], "not a readable", api.Corrupt},
+	} {
+		_, err := metadata.Parse("m.json", []byte(strings.Replace(history, tc.old, tc.new, 1)))
+		if e := api.AsError(err); e == nil || e.Code != tc.code || e.File != "m.json" || !strings.Contains(e.Cause, tc.want) {
+			t.Errorf("with %.40s: got %v; want %s about %s", tc.new, err, tc.code, tc.want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(history))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, err := metadata.Parse("m", data)
+		if err != nil {
+			if api.CodeOf(err) == api.Internal {
+				t.Fatal(err)
+			}
+			return
+		}
+		for _, spec := range m.Specs {
+			m.PartitionType(spec)
+		}
+		if len(m.History()) != len(m.Snapshots) {
+			t.Fatal("the history lost a snapshot")
+		}
+	})
+}
