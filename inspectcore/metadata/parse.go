@@ -133,13 +133,19 @@ func (doc *document) validate() error {
 			Try("Use an engine that has access to the table's key management service.")
 	}
 	v1 := doc.FormatVersion == 1
+	if v1 && doc.Schema != nil && (doc.Schemas == nil || doc.CurrentSchemaID == nil) {
+		doc.Schemas, doc.CurrentSchemaID = []typeJSON{*doc.Schema}, &doc.Schema.SchemaID
+	}
+	if id := doc.CurrentSchemaID; id != nil && doc.Schemas != nil && !slices.ContainsFunc(doc.Schemas, func(s typeJSON) bool { return s.SchemaID == *id }) {
+		return fmt.Errorf("its current schema, %d, is not among its schemas", *id)
+	}
 	for _, required := range []struct {
 		key     string
 		present bool
 	}{
 		{"location", doc.Location != nil},
-		{"schemas", doc.Schemas != nil || v1 && doc.Schema != nil},
-		{"current-schema-id", doc.CurrentSchemaID != nil || v1 && doc.Schema != nil},
+		{"schemas", doc.Schemas != nil},
+		{"current-schema-id", doc.CurrentSchemaID != nil},
 		{"partition-specs", v1 || doc.Specs != nil},
 		{"last-partition-id", v1 || doc.LastPartitionID != nil},
 		{"sort-orders", v1 || doc.SortOrders != nil},
@@ -155,19 +161,13 @@ func (doc *document) build() (m *Metadata, err error) {
 	m = &Metadata{
 		FormatVersion: doc.FormatVersion, UUID: doc.UUID, Location: *doc.Location,
 		LastSequenceNumber: doc.LastSequenceNumber, LastUpdatedMs: doc.LastUpdatedMs, NextRowID: doc.NextRowID,
-		Properties: doc.Properties, DefaultSpecID: doc.DefaultSpecID,
+		Properties: doc.Properties, CurrentSchemaID: *doc.CurrentSchemaID, DefaultSpecID: doc.DefaultSpecID,
 		SortOrders: doc.SortOrders, DefaultSortOrderID: doc.DefaultSortOrderID,
 		SnapshotLog: doc.SnapshotLog, MetadataLog: doc.MetadataLog,
 		Statistics: doc.Statistics, PartitionStatistics: doc.PartitionStatistics,
 	}
-	if doc.Schemas == nil || doc.CurrentSchemaID == nil {
-		doc.Schemas, doc.CurrentSchemaID = []typeJSON{*doc.Schema}, &doc.Schema.SchemaID
-	}
 	if m.Schemas, err = buildSchemas(doc.Schemas); err != nil {
 		return nil, err
-	}
-	if m.CurrentSchemaID = *doc.CurrentSchemaID; m.CurrentSchema() == nil {
-		return nil, fmt.Errorf("its current schema, %d, is not among its schemas", m.CurrentSchemaID)
 	}
 	if doc.Specs == nil {
 		doc.Specs = []specJSON{{ID: doc.DefaultSpecID, Fields: doc.Spec}}

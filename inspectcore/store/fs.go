@@ -64,6 +64,9 @@ func (d fsDriver) List(ctx context.Context, dir string) ([]Entry, error) {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	if info, err := fs.Stat(d.fsys, name); err == nil && !info.IsDir() {
+		return nil, FSError(dir, fs.ErrNotExist)
+	}
 	found, err := fs.ReadDir(d.fsys, name)
 	if err != nil {
 		return nil, FSError(dir, err)
