@@ -9,6 +9,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/output"
+	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -22,6 +23,9 @@ func (e *env) print(records array.RecordReader, f *format) error {
 		return api.Errorf(api.Invalid, "%s is a binary format, and the output is a terminal", *f).Try("Send it to a file: > rows.%s", *f)
 	}
 	out := bufio.NewWriterSize(e.stdout, 64<<10)
+	if *f == output.Parquet {
+		return cmp.Or(parquetout.Write(out, records), out.Flush())
+	}
 	return cmp.Or(output.Write(out, string(*f), records), out.Flush())
 }
 
