@@ -7,9 +7,11 @@ compared with PyIceberg's inspect, and with fastavro's plain decoding of the sam
 the differences, and the columns that each source vouched for.
 """
 
+import base64
 import datetime as dt
 import gzip
 import json
+import re
 import struct
 import sys
 import uuid
@@ -128,7 +130,7 @@ class PlainReading:
                 file["first_row_id"], row_id = row_id, row_id + file["record_count"]
             inherited = sequence if entry["status"] == 1 or sequence == 0 else None
             numbers = {k: inherited if entry.get(k) is None else entry[k] for k in ("sequence_number", "file_sequence_number")}
-            yield numbers | {"status": entry["status"], "snapshot_id": entry["snapshot_id"] or manifest.get("added_snapshot_id"),
+            yield numbers | {"status": entry["status"], "snapshot_id": entry.get("snapshot_id") or manifest.get("added_snapshot_id"),
                              "data_file": file, "readable_metrics": self.metrics({m: dict(v or []) for m, v in maps.items()})}
 
     def metrics(self, maps):
@@ -199,12 +201,23 @@ def inspect_tables(files, snapshot_id):
             rows = getattr(inspect, name)(*[snapshot_id] * bool(snapshot_id)).to_pylist()
         except Exception:
             continue
-        for row in rows:
-            row.pop("last_updated_at", None)  # it compares a snapshot id with a time, and so keeps the first seen
-            row.pop("last_updated_snapshot_id", None)
-            if row.get("operation") == "None":
-                row["operation"] = None
-        yield name, rows
+        yield name, [mend(row) for row in rows]
+
+
+def mend(row):
+    """Drop or correct what PyIceberg gets wrong. The plain reading still covers those columns."""
+    # Of partitions it compares a snapshot id with a time, and leaves out deletes older than all data.
+    row = {k: v for k, v in row.items() if not k.startswith(("last_updated_", "position_delete_", "equality_delete_"))}
+    if row.get("operation") == "None":
+        row["operation"] = None
+    partition = row.get("data_file", row).get("partition", {})
+    for name in [k for k, v in partition.items() if isinstance(v, float)]:  # it rounds doubles to floats
+        del partition[name]
+    for summary in row.get("partition_summaries", []):
+        for key in ("lower_bound", "upper_bound"):
+            if re.fullmatch(r"[\w+/]{22}==", summary[key] or ""):  # it prints a uuid as binary
+                summary[key] = str(uuid.UUID(bytes=base64.b64decode(summary[key])))
+    return row
 
 
 def differences(ours, theirs, lenient):
