@@ -1,3 +1,128 @@
 package inspectcore
 
-func (t *Table) changeOps() handlers { return handlers{} }
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/changes"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+type (
+	// DiffQuery names two snapshots to compare.
+	DiffQuery = changes.DiffRequest
+	// BlameQuery names the rows to follow through history.
+	BlameQuery = changes.BlameRequest
+	// ChangeOptions are the key, filter and columns of a diff or a blame.
+	ChangeOptions = changes.Options
+	// OriginQuery names a cell.
+	OriginQuery = changes.OriginRequest
+)
+
+// Diff returns the net row changes between two snapshots: each row's columns, then _change_type.
+func (t *Table) Diff(ctx context.Context, query DiffQuery) (array.RecordReader, error) {
+	diff, err := changes.NewDiff(t.Table, query)
+	if err != nil {
+		return nil, err
+	}
+	return values.Reader(diff.Schema(), diff.Read(ctx)), nil
+}
+
+// DiffTotals counts what [Table.Diff] gives, and which columns the updates changed.
+func (t *Table) DiffTotals(ctx context.Context, query DiffQuery) (api.DiffTotals, error) {
+	diff, err := changes.NewDiff(t.Table, query)
+	if err != nil {
+		return api.DiffTotals{}, err
+	}
+	return diff.Totals(ctx)
+}
+
+// Blame returns each change to the matching rows, oldest first: as
+// [Table.Diff] does, then _commit_snapshot_id.
+func (t *Table) Blame(ctx context.Context, query BlameQuery) (array.RecordReader, error) {
+	blame, err := changes.NewBlame(t.Table, query)
+	if err != nil {
+		return nil, err
+	}
+	return values.Reader(blame.Schema(), blame.Read(ctx)), nil
+}
+
+// Origin tells where one cell's value came from.
+func (t *Table) Origin(ctx context.Context, query OriginQuery) (api.Origin, error) {
+	return changes.Origin(ctx, t.Table, query)
+}
+
+func (t *Table) changeOps() handlers {
+	return handlers{api.OpDiff: t.answerDiff, api.OpDiffTotals: t.answerDiff, api.OpBlame: t.answerBlame, api.OpOrigin: t.answerOrigin}
+}
+
+func changeOptions(r api.Request) (ChangeOptions, error) {
+	options := ChangeOptions{Key: r.Key, Select: r.Select, Where: r.Where, IgnoreCase: r.IgnoreCase}
+	err := r.DecodeArgs(&options.ChangeArgs)
+	return options, err
+}
+
+func (t *Table) answerDiff(ctx context.Context, r api.Request) (Answer, error) {
+	options, err := changeOptions(r)
+	if err != nil {
+		return Answer{}, err
+	}
+	query := DiffQuery{From: r.From, To: r.To, Schema: r.Schema, Options: options}
+	if query.To == "" && r.Travels() { // the selector stands for the newer side
+		selected, err := t.Meta.Select(r.Selector)
+		if err != nil {
+			return Answer{}, err
+		}
+		if query.To = r.Ref; r.Ref == "" {
+			query.To = api.ID(selected.Snapshot.ID)
+		}
+	}
+	if r.Op == api.OpDiffTotals {
+		return document(t.DiffTotals(ctx, query))
+	}
+	diff, err := changes.NewDiff(t.Table, query)
+	if err != nil {
+		return Answer{}, err
+	}
+	return records(limitOrCount(r, diff.Schema(), diff.Read(ctx)))
+}
+
+func (t *Table) answerBlame(ctx context.Context, r api.Request) (Answer, error) {
+	options, err := changeOptions(r)
+	if err != nil {
+		return Answer{}, err
+	}
+	blame, err := changes.NewBlame(t.Table, BlameQuery{Selector: r.Selector, Options: options})
+	if err != nil {
+		return Answer{}, err
+	}
+	return records(limitOrCount(r, blame.Schema(), blame.Read(ctx)))
+}
+
+func (t *Table) answerOrigin(ctx context.Context, r api.Request) (Answer, error) {
+	query := OriginQuery{Selector: r.Selector, Column: r.Field, Where: r.Where}
+	if err := r.DecodeArgs(&query.OriginArgs); err != nil {
+		return Answer{}, err
+	}
+	return document(t.Origin(ctx, query))
+}
+
+func limitOrCount(r api.Request, schema *arrow.Schema, stream values.Stream) (array.RecordReader, error) {
+	if r.Limit != nil {
+		stream = values.Limit(stream, *r.Limit)
+	}
+	if !r.Count {
+		return values.Reader(schema, stream), nil
+	}
+	var count int64
+	for batch, err := range stream {
+		if err != nil {
+			return nil, err
+		}
+		count += batch.NumRows()
+	}
+	return values.Count(count), nil
+}

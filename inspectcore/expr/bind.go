@@ -71,6 +71,28 @@ func (p *Predicate) FieldIDs() []int {
 	return ids
 }
 
+// Over returns what p demands of the given columns alone: every row that
+// matches p matches the result, which reads no other column.
+func (p *Predicate) Over(columns []Column) *Predicate {
+	if p == nil || p.Op == OpFalse {
+		return p
+	}
+	if p.Children != nil {
+		parts := make([]*Predicate, len(p.Children))
+		for i, child := range p.Children {
+			parts[i] = child.Over(columns)
+		}
+		return join(p.Op, parts)
+	}
+	own := p.Column.Field()
+	if p.Other == nil && slices.ContainsFunc(columns, func(c Column) bool {
+		return c.Field().ID == own.ID && c.Field().Type.Equals(own.Type) && slices.Equal(c.Names(), p.Column.Names())
+	}) {
+		return p
+	}
+	return nil
+}
+
 func (p *Predicate) walk(visit func(*Predicate)) {
 	if p == nil {
 		return

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
@@ -131,9 +130,7 @@ func columns(fields []iceberg.NestedField, parent Column) []Column {
 
 func unknownColumn(all []Column, name string) *api.Error {
 	err := api.Errorf(api.BadArgument, "there is no column %.100q", name)
-	nearest, best := "", min(len(name)/3+1, 4)+1
-	lower := strings.ToLower(name[:min(len(name), 200)])
-	var topLevel []string
+	var names, topLevel []string
 	for _, column := range all {
 		dotted := column.String()
 		switch column.Field().Type.(type) {
@@ -143,16 +140,12 @@ func unknownColumn(all []Column, name string) *api.Error {
 					name, column.Field().Type.Type(), dotted).Try("Use %q as a whole.", dotted)
 			}
 		}
-		distance := min(levenshtein.ComputeDistance(lower, strings.ToLower(dotted)),
-			levenshtein.ComputeDistance(lower, strings.ToLower(column.Field().Name))+1)
-		if distance < best {
-			nearest, best = dotted, distance
-		}
+		names = append(names, dotted)
 		if len(column) == 1 {
 			topLevel = append(topLevel, dotted)
 		}
 	}
-	if nearest != "" {
+	if nearest := Nearest(name, names); nearest != "" {
 		return err.Try("Did you mean %q?", nearest)
 	}
 	const shown = 12

@@ -8,7 +8,7 @@ import (
 
 // Nearest returns the dotted name that typed is likeliest a slip for, or "".
 func Nearest(typed string, names []string) (nearest string) {
-	typed = strings.ToLower(typed)
+	typed = strings.ToLower(typed[:min(len(typed), 200)]) // the distance takes quadratic time
 	best := max(2, len(typed)/3) + 1
 	for _, name := range names {
 		lower := strings.ToLower(name)

@@ -80,14 +80,14 @@ func (p *Predicate) mayMatch(s values.Stats) bool {
 			return false
 		}
 	}
-	if !trusted(t, s.Lower, s.Upper) {
+	if !Trusted(t, s.Lower, s.Upper) {
 		return true
 	}
 	return p.mayLieBetween(s.Lower, s.Upper)
 }
 
-// trusted rejects the bounds that writers are known to get wrong.
-func trusted(t iceberg.Type, lower, upper any) bool {
+// Trusted rejects the bounds that writers are known to get wrong.
+func Trusted(t iceberg.Type, lower, upper any) bool {
 	if isNaN(lower) || isNaN(upper) || lower != nil && upper != nil && compare(lower, upper) > 0 {
 		return false
 	}
@@ -137,7 +137,7 @@ func (p *Predicate) isPrefixTest() bool {
 // Enclosing returns a predicate that every value with these statistics satisfies.
 func Enclosing(column Column, s values.Stats) *Predicate {
 	t := column.Field().Type
-	if testable(OpEq, column) != nil || s.Lower == nil || s.Upper == nil || !trusted(t, s.Lower, s.Upper) {
+	if testable(OpEq, column) != nil || s.Lower == nil || s.Upper == nil || !Trusted(t, s.Lower, s.Upper) {
 		return nil
 	}
 	parts := []*Predicate{Both(leaf(OpGe, column, s.Lower), leaf(OpLe, column, s.Upper))}

@@ -107,17 +107,3 @@ func addColumn(fields []iceberg.NestedField, column expr.Column) []iceberg.Neste
 	fields[i].Type = &iceberg.StructType{FieldList: members}
 	return fields
 }
-
-// narrow drops, and reorders, the members of structs so that a has the type t.
-func narrow(data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
-	want, isStruct := t.(*arrow.StructType)
-	if !isStruct {
-		return data
-	}
-	children := make([]arrow.ArrayData, want.NumFields())
-	for i, member := range want.Fields() {
-		held, _ := data.DataType().(*arrow.StructType).FieldIdx(member.Name)
-		children[i] = narrow(data.Children()[held], member.Type)
-	}
-	return withChildren(data, t, children)
-}

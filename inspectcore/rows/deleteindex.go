@@ -2,7 +2,6 @@ package rows
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func IndexDeletes(meta *metadata.Metadata, files []*manifest.Entry) *DeleteIndex
 	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b *manifest.Entry) int { return cmp.Compare(orLatest(a), orLatest(b)) })
 	for _, file := range files {
-		d := &indexedDelete{Entry: file, partition: partitionKey(file)}
+		d := &indexedDelete{Entry: file, partition: PartitionKey(file)}
 		if file.Content == manifest.EqualityDeletes {
 			index.equalityIDs = append(index.equalityIDs, file.EqualityIDs...)
 			d.keys = index.keyRanges(file)
@@ -81,7 +80,7 @@ func (x *DeleteIndex) For(data *manifest.Entry) ([]*manifest.Entry, error) {
 	if x.names == nil {
 		return nil, nil
 	}
-	partition := partitionKey(data)
+	partition := PartitionKey(data)
 	var found []*manifest.Entry
 	for _, candidates := range [][]*indexedDelete{x.byFile[localPath(data.Path)], x.byPartition[partition], x.global} {
 		first, _ := slices.BinarySearchFunc(candidates, data.SequenceNumber,
@@ -144,10 +143,6 @@ func (x *DeleteIndex) keyRanges(file *manifest.Entry) []keyRange {
 		}
 	}
 	return ranges
-}
-
-func partitionKey(file *manifest.Entry) string {
-	return string(values.AppendValueKey(binary.AppendVarint(nil, int64(file.SpecID)), file.Partition))
 }
 
 // Target returns the one data file that a deletion vector or a position delete

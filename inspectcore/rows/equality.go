@@ -62,21 +62,35 @@ func (r *Reader) keyTests(ctx context.Context, deletes []*manifest.Entry) ([]key
 		if err != nil {
 			return nil, err
 		}
-		numbers, err := parallel.Map(ctx, group, deleteFetches, func(ctx context.Context, d *manifest.Entry) (int32, error) {
+		files, err := parallel.Map(ctx, group, deleteFetches, func(ctx context.Context, d *manifest.Entry) (*keyFile, error) {
 			file := index.file(d.Path)
 			_, err := file.loaded.get(func() (struct{}, error) { return struct{}{}, r.readKeys(ctx, d, index, file) })
-			return file.number, err
+			return file, err
 		})
 		if err != nil {
 			return nil, err
 		}
-		test := keyTest{index, make([]bool, slices.Max(numbers)+1)}
-		for _, number := range numbers {
-			test.files[number] = true
+		if test := index.test(files); test.files != nil {
+			tests = append(tests, test)
 		}
-		tests = append(tests, test)
 	}
 	return tests, nil
+}
+
+func (x *keyIndex) test(files []*keyFile) keyTest {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	test := keyTest{index: x}
+	for _, file := range files {
+		if file.keys == 0 {
+			continue
+		}
+		if test.files == nil {
+			test.files = make([]bool, len(x.files))
+		}
+		test.files[file.number] = true
+	}
+	return test
 }
 
 func (r *Reader) keyIndex(ids string, group []*manifest.Entry) (*keyIndex, error) {
@@ -140,26 +154,28 @@ func (r *Reader) readKeys(ctx context.Context, d *manifest.Entry, index *keyInde
 				In(d.Path).Try(tryAnotherSnapshot)
 		}
 	}
+	// A key that the filter rules out can delete only rows that the filter drops anyway.
+	relevant := r.query.Filter.Over(index.columns)
 	return file.each(ctx, func(batch arrow.RecordBatch) error {
 		keys, err := index.keyArrays(fields, batch)
 		if err != nil {
 			return err
 		}
-		index.add(keys, into)
+		index.add(keys, relevant.Matches(batch), into)
 		return progress.Check(ctx)
 	})
 }
 
-func (x *keyIndex) add(keys []arrow.Array, file *keyFile) {
+func (x *keyIndex) add(keys []arrow.Array, rows []int32, file *keyFile) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	var key []byte
-	for row := range keys[0].Len() {
-		key = AppendRowKey(key[:0], keys, row)
+	for _, row := range rows {
+		key = AppendRowKey(key[:0], keys, int(row))
 		x.links = append(x.links, keyLink{file.number, x.first[string(key)]})
 		x.first[string(key)] = int32(len(x.links))
 	}
-	file.keys += keys[0].Len()
+	file.keys += len(rows)
 }
 
 func (x *keyIndex) addTo(fields []iceberg.NestedField) []iceberg.NestedField {

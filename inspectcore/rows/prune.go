@@ -121,3 +121,8 @@ func checkContent(file *manifest.Entry) error {
 }
 
 const tryAnotherSnapshot = "Choose a snapshot that does not need it, and report it to whatever wrote the table."
+
+// Stats returns what a data file's entry says of the values that reading a column gives.
+func (p *Planner) Stats(file *manifest.Entry, field iceberg.NestedField) values.Stats {
+	return p.names.stats(file, field.ID, field.Type)
+}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -67,18 +68,25 @@ type Reader struct {
 	fields []iceberg.NestedField // the schema cut down to what is selected or filtered
 	schema *arrow.Schema
 
-	positionFiles sync.Map // path → *lazy[positionsByFile]
-	keyIndexes    sync.Map // equality ids → *keyIndex
+	positionFiles *sync.Map // path → *lazy[positionsByFile]
+	keyIndexes    *sync.Map // equality ids → *keyIndex
 }
 
 // NewReader prepares a query.
 func NewReader(t *source.Table, query Query) *Reader {
-	r := &Reader{table: t, query: query, names: newNaming(t.Meta)}
+	r := &Reader{table: t, query: query, names: newNaming(t.Meta), positionFiles: new(sync.Map), keyIndexes: new(sync.Map)}
 	for _, column := range slices.Concat(query.Columns, query.Filter.Columns()) {
 		r.fields = addColumn(r.fields, column)
 	}
 	r.schema = values.ArrowSchema(OutputFields(query.Columns))
 	return r
+}
+
+// Eager returns a reader with Query.Eager set, which shares what this one remembers.
+func (r *Reader) Eager() *Reader {
+	eager := *r
+	eager.query.Eager = true
+	return &eager
 }
 
 // Schema is that of the batches.
@@ -88,7 +96,7 @@ func (r *Reader) Schema() *arrow.Schema { return r.schema }
 func (r *Reader) project(batch arrow.RecordBatch) arrow.RecordBatch {
 	columns := make([]arrow.Array, len(r.query.Columns))
 	for i, column := range r.query.Columns {
-		columns[i] = array.MakeFromData(narrow(column.In(batch).Data(), r.schema.Field(i).Type))
+		columns[i] = values.Narrow(column.In(batch), r.schema.Field(i).Type)
 	}
 	return array.NewRecordBatch(r.schema, columns, batch.NumRows())
 }
@@ -111,7 +119,7 @@ func (r *Reader) Count(ctx context.Context, tasks Tasks) (int64, error) {
 func (r *Reader) Read(ctx context.Context, tasks Tasks) values.Stream {
 	stream := func(yield func(arrow.RecordBatch, error) bool) {
 		pace := pace{query: r.query}
-		opened := flatten(ctx, r.announced(ctx, tasks, &pace), pace.filesAhead, 1, func(ctx context.Context, task Task) iter.Seq2[[]part, error] {
+		opened := parallel.Flatten(ctx, r.announced(ctx, tasks, &pace), pace.filesAhead, 1, func(ctx context.Context, task Task) iter.Seq2[[]part, error] {
 			return func(yield func([]part, error) bool) { yield(r.open(ctx, task)) }
 		})
 		parts := func(yield func(pacedPart, error) bool) {
@@ -131,7 +139,7 @@ func (r *Reader) Read(ctx context.Context, tasks Tasks) values.Stream {
 			}
 		}
 		read := func(ctx context.Context, p pacedPart) values.Stream { return p.read(ctx, p.wantedRows) }
-		for batch, err := range flatten(ctx, parts, pace.partsAhead, batchesAhead, read) {
+		for batch, err := range parallel.Flatten(ctx, parts, pace.partsAhead, batchesAhead, read) {
 			if err == nil && batch.NumRows() == 0 {
 				continue
 			}

@@ -1,17 +1,15 @@
-package rows
+package parallel
 
 import (
 	"context"
 	"iter"
 	"sync"
-
-	"github.com/bergscope/bergscope/inspectcore/parallel"
 )
 
-// flatten yields the values of inner(item) for each item, in order, and ends at
+// Flatten yields the values of inner(item) for each item, in order, and ends at
 // the first error. Up to ahead() later sequences run meanwhile, each holding at
 // most depth values. One that was not started ahead runs only as it is pulled.
-func flatten[T, R any](
+func Flatten[T, R any](
 	ctx context.Context, items iter.Seq2[T, error], ahead func() int, depth int, inner func(context.Context, T) iter.Seq2[R, error],
 ) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
@@ -68,7 +66,7 @@ func start[R any](ctx context.Context, running *sync.WaitGroup, sequence iter.Se
 	var failure error // read after the queue is closed
 	running.Go(func() {
 		defer close(queue)
-		defer parallel.Recover(&failure)
+		defer Recover(&failure)
 		for value, err := range sequence {
 			if failure = err; err != nil {
 				return

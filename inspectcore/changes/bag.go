@@ -1,0 +1,207 @@
+package changes
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/order"
+	"github.com/bergscope/bergscope/inspectcore/rows"
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// bag is a multiset of rows with signed counts, in which an inserted row
+// cancels an equal deleted one. A hash finds a row, and its values confirm it.
+//
+// It holds only rows whose hash lies from low to high, and lowers high when it
+// outgrows its memory. The rows it gives up are left to a later pass.
+type bag struct {
+	key       []expr.Column
+	memory    int64
+	low, high uint64
+
+	batches []arrow.RecordBatch
+	items   []item
+	slots   []int32 // open addressing: one more than a place in items
+
+	bytes, peak int64 // of batches and items
+	cancelled   int   // items whose count is zero
+	own, held   []byte
+}
+
+type item struct {
+	hash  uint64
+	count int64
+	order.Place
+}
+
+const (
+	itemBytes = 48 // an item, its slots and its share of sorting
+	// With a key, these bits of a row's hash come from the key alone, so that
+	// the rows of an update fall into the same pass or into adjacent ones.
+	keyBits uint64 = math.MaxUint32 << 32
+)
+
+func (b *bag) keyArrays(batch arrow.RecordBatch) []arrow.Array {
+	arrays := make([]arrow.Array, len(b.key))
+	for i, column := range b.key {
+		arrays[i] = column.In(batch)
+	}
+	return arrays
+}
+
+// add counts each row of the batch once, as inserted (1) or deleted (-1).
+func (b *bag) add(batch arrow.RecordBatch, sign int64) {
+	b.batches = append(b.batches, batch)
+	columns, keys := batch.Columns(), b.keyArrays(batch)
+	place, first := order.Place{Batch: int32(len(b.batches) - 1)}, len(b.items)
+	for row := range int(batch.NumRows()) {
+		var hash uint64
+		if b.key != nil {
+			b.own = rows.AppendRowKey(b.own[:0], keys, row)
+			if hash = xxhash.Sum64(b.own) & keyBits; hash > b.high || hash|^keyBits < b.low {
+				continue
+			}
+		}
+		b.own = rows.AppendRowKey(b.own[:0], columns, row)
+		if whole := xxhash.Sum64(b.own); b.key != nil {
+			hash |= whole &^ keyBits
+		} else {
+			hash = whole
+		}
+		if place.Row = int32(row); b.low <= hash && hash <= b.high {
+			b.count(item{hash, sign, place})
+		}
+	}
+	b.batches = b.batches[:place.Batch]
+	b.keep(batch, b.items[first:])
+	if b.bytes > b.memory || b.cancelled > max(len(b.items)/2, 1<<16) {
+		b.compact()
+	}
+}
+
+// count adds the row whose bytes are in b.own.
+func (b *bag) count(row item) {
+	if 2*len(b.items) >= len(b.slots) {
+		b.index(max(2*len(b.slots), 64))
+	}
+	slot := b.slot(row.hash)
+	for ; b.slots[slot] != 0; slot = (slot + 1) & (len(b.slots) - 1) {
+		it := &b.items[b.slots[slot]-1]
+		if it.hash != row.hash {
+			continue
+		}
+		if b.held = rows.AppendRowKey(b.held[:0], b.batches[it.Batch].Columns(), int(it.Row)); !bytes.Equal(b.held, b.own) {
+			continue
+		}
+		if it.count == 0 {
+			b.cancelled--
+		}
+		if it.count += row.count; it.count == 0 {
+			b.cancelled++
+		}
+		return
+	}
+	b.items = append(b.items, row)
+	b.slots[slot] = int32(len(b.items))
+}
+
+// slot mixes the hash, since a pass holds only a narrow range of them.
+func (b *bag) slot(hash uint64) int {
+	return int(hash * 0x9e3779b97f4a7c15 >> bits.LeadingZeros64(uint64(len(b.slots)-1)))
+}
+
+func (b *bag) index(size int) {
+	b.slots = make([]int32, size)
+	for i, it := range b.items {
+		slot := b.slot(it.hash)
+		for b.slots[slot] != 0 {
+			slot = (slot + 1) & (size - 1)
+		}
+		b.slots[slot] = int32(i + 1)
+	}
+}
+
+// keep copies the items' rows out of a batch, and points the items at the copy.
+func (b *bag) keep(batch arrow.RecordBatch, items []item) {
+	if len(items) == 0 {
+		return
+	}
+	taken := make([]int32, len(items))
+	for i := range items {
+		taken[i], items[i].Place = items[i].Row, order.Place{Batch: int32(len(b.batches)), Row: int32(i)}
+	}
+	batch = values.TakeBatch(batch, taken)
+	b.batches = append(b.batches, batch)
+	b.bytes += int64(len(items)) * itemBytes
+	for _, column := range batch.Columns() {
+		b.bytes += size(column.Data())
+	}
+	b.peak = max(b.peak, b.bytes)
+}
+
+func size(data arrow.ArrayData) int64 {
+	n := int64(256) // the structs around the buffers
+	for _, buffer := range data.Buffers() {
+		if buffer != nil {
+			n += int64(buffer.Len())
+		}
+	}
+	for _, child := range data.Children() {
+		n += size(child)
+	}
+	return n
+}
+
+// compact forgets the rows that cancelled and, if that frees too little, narrows the range.
+func (b *bag) compact() {
+	all := len(b.items)
+	b.items = slices.DeleteFunc(b.items, func(it item) bool { return it.count == 0 })
+	if live := len(b.items); live > 1 && b.bytes > b.memory && 4*live > 3*all {
+		hashes := make([]uint64, 0, 1024)
+		for i := 0; i < live; i += live/1000 + 1 {
+			hashes = append(hashes, b.items[i].hash)
+		}
+		slices.Sort(hashes)
+		b.high = min(b.high, max(b.low, hashes[(len(hashes)-1)*2/3]))
+		b.items = slices.DeleteFunc(b.items, func(it item) bool { return it.hash > b.high && it.hash >= b.low })
+	}
+	batches := b.batches
+	b.batches, b.bytes, b.peak, b.cancelled = nil, 0, 0, 0
+	for start, end := 0, 0; start < len(b.items); start = end {
+		source := b.items[start].Batch
+		for end < len(b.items) && b.items[end].Batch == source {
+			end++
+		}
+		b.keep(batches[source], b.items[start:end])
+		batches[source] = nil // so that two copies of everything are never held
+	}
+	b.index(len(b.slots))
+}
+
+// next returns an empty bag for the following pass, with a range that should nearly fill it.
+func (b *bag) next() *bag {
+	following := &bag{key: b.key, memory: b.memory, low: b.high + 1, high: math.MaxUint64}
+	width := float64(b.high-b.low+1) * 0.9 * float64(b.memory) / float64(max(b.peak, 1))
+	if width < float64(math.MaxUint64-following.low)*0.9 {
+		following.high = following.low + uint64(width)
+	}
+	return following
+}
+
+// unfinished reports whether more rows with an item's key may come in a later pass.
+func (b *bag) unfinished(it item) bool { return b.key != nil && it.hash|^keyBits > b.high }
+
+// adopt takes over items of the pass before, whose keys were unfinished.
+func (b *bag) adopt(from *bag, items []item) {
+	for _, it := range items {
+		b.items = append(b.items, it)
+		b.keep(from.batches[it.Batch], b.items[len(b.items)-1:])
+	}
+	b.index(max(64, 1<<bits.Len(uint(2*len(b.items)))))
+}
