@@ -52,7 +52,6 @@ func (r *root) Render() ui.Node {
 	if !r.mounted {
 		return ui.Div("app", ui.El("main", "").Aria("busy", true))
 	}
-	r.page.Frame()
 	return r.page.render()
 }
 

@@ -93,6 +93,11 @@ func (f *feed) fetch(p *page, block, count int, quietly bool) bool {
 		f.blocks = map[int][]api.Row{}
 	}
 	f.blocks[block] = a.Value.Rows
+	if !quietly || block == 0 {
+		p.Again() // what is now known may call for more
+	} else {
+		p.Post(nil)
+	}
 	return true
 }
 
@@ -126,7 +131,12 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 
 // finish pulls the whole result, showing its first rows as they come.
 func (f *feed) finish(p *page) {
-	if f.done {
+	asItComes := f.view == api.Arrangement{}
+	if asItComes && !f.done && len(f.blocks[0]) < blockRows {
+		f.fetch(p, 0, len(f.blocks[0])+1, true)
+	}
+	// The rest waits for the first rows, which it would otherwise hold up.
+	if f.done || asItComes && len(f.blocks[0]) < blockRows {
 		return
 	}
 	result, view := f.result, f.view
@@ -134,14 +144,7 @@ func (f *feed) finish(p *page) {
 	if a.progress.Stage == "rows loaded" {
 		f.loaded = max(f.loaded, a.progress.Done)
 	}
-	f.absorb(a)
-	if view != (api.Arrangement{}) {
-		return
-	}
-	if f.started() {
+	if f.absorb(a); asItComes {
 		f.matched = max(f.matched, f.loaded)
-	}
-	if len(f.blocks[0]) < blockRows && !f.done {
-		f.fetch(p, 0, min(len(f.blocks[0])+1, blockRows), true)
 	}
 }

@@ -14,7 +14,6 @@ import (
 type frame struct {
 	theme            string // "", "light" or "dark"
 	navigatorToggled bool   // from its default: open if the window is wide
-	unsettled        bool   // another frame is on its way
 	travelling       bool   // on the way to another snapshot
 	steps            int    // asked for meanwhile: negative is older
 

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"encoding/json"
+	"runtime"
 	"slices"
 	"time"
 
@@ -125,6 +126,7 @@ func start[T any](p *page, key string, run func(context.Context) (T, error), end
 			}
 		})
 	}()
+	runtime.Gosched() // the question leaves now, and is answered while the frame is drawn
 	return a
 }
 

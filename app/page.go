@@ -80,24 +80,19 @@ func newPage(engine *client.Client) *page {
 }
 
 func (p *page) render() ui.Node {
+	var awaited []*job
+	p.Frame(func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
 	p.site = load(p, "site", p.client.Site)
 	p.drawer.content = nil
 	content := p.guarded(p.drawContent)
 	navigator := p.guarded(p.drawNavigator)
 	top := p.guarded(p.drawTopBar)
 	overlays := p.guarded(p.Overlays)
-	awaited := p.sweep()
-	p.After(func() { setBusy(len(awaited) > 0 || p.frame.unsettled); p.frame.unsettled = false })
+	awaited = p.sweep()
 	return ui.Div("app", top, navigator,
 		ui.El("main", "", p.drawTabs(), p.drawBanners(), ui.Keyed(p.viewID, ui.Pane(content).Class("view")), p.drawer.draw(p)).
 			Aria("busy", true).TabIndex(-1), // setBusy has the last word
 		p.drawStatusLine(awaited), overlays)
-}
-
-// again asks for one more frame, and keeps the page busy until it is drawn.
-func (p *page) again() {
-	p.frame.unsettled = true
-	p.After(func() { p.Post(nil) })
 }
 
 // guarded keeps a fault in one pane from taking the page with it.

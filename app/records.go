@@ -72,9 +72,6 @@ func (r *records) render(p *page, l listing) ui.Node {
 		l.Adjust(&table)
 	}
 	grid := r.grid.Render(&p.Screen, table)
-	if r.shown == f && int(f.matched) != table.Rows || f.done && table.Rows == 0 && table.Empty == nil && l.Empty != nil {
-		p.again() // drawing the grid took in a block
-	}
 	pane := ui.Pane(ui.Notes(f.notes), r.interruption(p), grid)
 	if r.shown != f {
 		pane.Class("stale")

@@ -99,7 +99,8 @@ func (g *Grid) Focus() { Focus("#" + g.id) }
 
 // Render draws the grid.
 func (g *Grid) Render(s *Screen, table Table) Node {
-	if g.id == "" {
+	first := g.id == ""
+	if first {
 		g.id, g.byColumn, g.table.Key = s.NewID(), map[string]int{}, table.Key
 		g.view.width, g.view.height = app.Window().Size()
 	}
@@ -117,6 +118,11 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		g.view.left = sum(g.widths[:at]) + inset
 	}
 	g.shown = g.view.window(table.Rows, g.widths)
+	// Making elements is slow, so a new grid paints what is in view first. The
+	// next frame adds the columns to its right.
+	for first && g.shown.endColumn > 1 && sum(g.widths[:g.shown.endColumn-1]) > g.view.width {
+		g.shown.endColumn--
+	}
 
 	rows := make([]Node, 0, g.shown.endRow-g.shown.firstRow)
 	for row := g.shown.firstRow; row < g.shown.endRow; row++ {
@@ -269,7 +275,7 @@ func (g *Grid) settle(s *Screen, restore bool) {
 		stale = g.measure(element)
 	}
 	if stale {
-		s.Post(nil)
+		s.Again()
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 type Screen struct {
 	ctx     app.Context
 	after   []func()
+	again bool
 	lastID  int
 	overlay *overlay
 	toast   string
@@ -40,8 +41,16 @@ func (s *Screen) Later(delay time.Duration, f func()) {
 // After runs f once the coming frame is in the document.
 func (s *Screen) After(f func()) { s.after = append(s.after, f) }
 
-// Frame is called by the root component each time it draws.
-func (s *Screen) Frame() {
+// Again asks for one more frame after the one being drawn.
+func (s *Screen) Again() {
+	s.again = true
+	s.Post(nil)
+}
+
+// Frame is called by the root component each time it draws. drawn hears when
+// the frame is in the document, and whether it is the last for now.
+func (s *Screen) Frame(drawn func(settled bool)) {
+	s.again = false
 	s.ctx.Defer(func(app.Context) {
 		applyProperties()
 		pending := s.after
@@ -49,6 +58,7 @@ func (s *Screen) Frame() {
 		for _, f := range pending {
 			f()
 		}
+		drawn(!s.again)
 	})
 }
 
