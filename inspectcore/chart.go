@@ -1,3 +1,34 @@
 package inspectcore
 
-func (t *Table) chartOps() handlers { return handlers{} }
+import (
+	"context"
+	"math"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/chart"
+)
+
+func (t *Table) chartOps() handlers {
+	return handlers{api.OpFieldChart: func(ctx context.Context, r api.Request) (Answer, error) {
+		commits := api.ChartCommits
+		if r.Limit != nil {
+			commits = int(min(*r.Limit, math.MaxInt32))
+		}
+		return document(t.FieldChart(ctx, r.Field, r.Selector, commits))
+	}}
+}
+
+// FieldChart follows a field's null share, bounds and size over the newest
+// commits up to the selected snapshot, from manifest statistics alone. A name
+// that several fields have held means the newest of them.
+func (t *Table) FieldChart(ctx context.Context, idOrName string, at api.Selector, commits int) (api.FieldChart, error) {
+	fields, err := t.Evolution().Find(idOrName)
+	if err != nil {
+		return api.FieldChart{}, err
+	}
+	selected, err := t.Meta.Select(at)
+	if err != nil {
+		return api.FieldChart{}, err
+	}
+	return chart.Field(ctx, t.Table, fields[len(fields)-1].Field, selected.Snapshot, commits)
+}
