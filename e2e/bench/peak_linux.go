@@ -1,0 +1,22 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+)
+
+// peakMB is the most memory that a finished process had resident.
+func peakMB(state *os.ProcessState) float64 {
+	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+}
+
+// runningPeakMB is peakMB for a process that is running, or 0 if it has ended.
+func runningPeakMB(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kB float64
+	_, _ = fmt.Sscan(rest, &kB)
+	return kB / 1024
+}

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+// Memory is measured on Linux only.
+
+func peakMB(*os.ProcessState) float64 { return 0 }
+
+func runningPeakMB(int) float64 { return 0 }
