@@ -23,7 +23,6 @@ const (
 	pageDemoCurrent  = "2473466490980173974"
 	pageDemoWrong    = "5034607846098575808"
 	pageDemoBefore   = "1873078420982247986"
-	pageDemoBadLoad  = "4593768028015806924"
 	pageDemoWeekTag  = "1169154165854104097"
 	pageMarkup       = `<img src=x onerror="window.ran=1"><b id=injected>`
 	pageWideColumns  = 500

@@ -13,7 +13,7 @@ import (
 type Screen struct {
 	ctx     app.Context
 	after   []func()
-	again bool
+	again   bool
 	lastID  int
 	overlay *overlay
 	toast   string
