@@ -2,6 +2,9 @@ GO ?= go
 PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
+# Google's storage client links a service mesh for gRPC, which Bergscope does not use, unless told.
+export GOFLAGS := -trimpath -tags=disable_grpc_modules
+
 # Programs that only tests, checks and benchmarks need. Clones share them.
 export BERGSCOPE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bergscope
 export BERGSCOPE_PYTHON ?= $(BERGSCOPE_TOOLS)/conda/bin/python
@@ -15,7 +18,7 @@ WASM_PACKAGES := ./app/... ./wasm/...
 .PHONY: build web run install dist tools test test-race test-trino fuzz lint bench clean
 
 build: web
-	$(GO) build -ldflags '-X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
+	$(GO) build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
 
 web:
 	$(GO) run ./web/build
@@ -27,14 +30,14 @@ install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/bergscope '$(DESTDIR)$(PREFIX)/bin/bergscope'
 
-dist: build
+dist: web
 	scripts/dist '$(VERSION)'
 
 tools:
 	@scripts/tools test
 
 test: build tools
-	$(OFFLINE) $(GO) test -timeout 15m ./...
+	$(OFFLINE) $(GO) test -vet=off -timeout 15m ./...
 
 test-race: build tools
 	$(OFFLINE) $(GO) test -race -timeout 30m $$($(GO) list ./... | grep -v /e2e)

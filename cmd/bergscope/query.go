@@ -53,6 +53,7 @@ func (q *query) open(ctx context.Context, name string) (*inspectcore.Table, erro
 	if err != nil {
 		return nil, err
 	}
+	q.request = table.Place.Pin(q.request)
 	return table.Table, nil
 }
 
