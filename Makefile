@@ -3,7 +3,8 @@ PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # Google's storage client links a service mesh for gRPC, which Bergscope does not use, unless told.
-export GOFLAGS := -trimpath -tags=disable_grpc_modules
+TAGS := disable_grpc_modules
+export GOFLAGS := -trimpath -tags=$(TAGS)
 
 # Programs that only tests, checks and benchmarks need. Clones share them.
 export BERGSCOPE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/bergscope
@@ -34,7 +35,7 @@ dist: web
 	scripts/dist '$(VERSION)'
 
 tools:
-	@scripts/tools test
+	@scripts/tools
 
 test: build tools
 	$(OFFLINE) $(GO) test -vet=off -timeout 15m ./...
@@ -44,18 +45,18 @@ test-race: build tools
 
 test-trino: build tools
 	@scripts/tools trino
-	$(OFFLINE) BERGSCOPE_TRINO=$${BERGSCOPE_TRINO:-$(BERGSCOPE_TOOLS)/trino} $(GO) test -timeout 30m -run Trino ./e2e/... ./tableops/...
+	$(OFFLINE) BERGSCOPE_TRINO=$${BERGSCOPE_TRINO:-$(BERGSCOPE_TOOLS)/trino} \
+		$(GO) test -tags $(TAGS),trino -timeout 30m -run Trino ./e2e/... ./tableops/...
 
 FUZZTIME ?= 1m
 fuzz:
 	scripts/fuzz $(FUZZTIME)
 
-lint:
-	@scripts/tools lint
-	$(GO) vet ./...
+lint: tools
+	$(GO) vet -tags $(TAGS),trino ./...
 	$(WASM) $(GO) vet $(WASM_PACKAGES)
 	$(WASM) $(GO) vet -tags allformats ./wasm/...
-	golangci-lint run ./...
+	golangci-lint run --build-tags $(TAGS),trino ./...
 	$(WASM) golangci-lint run $(WASM_PACKAGES)
 	tsc --checkJs
 	ruff check .
