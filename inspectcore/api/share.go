@@ -35,16 +35,13 @@ type Grant struct {
 
 // ShareRequest asks the server for a share link.
 type ShareRequest struct {
-	Table string `json:"table"`
-	// Fragment is the view to open, as in a page link. Its selector chooses
-	// the snapshot that is granted.
+	// Fragment is the table and view to open, as in a page link. Its selector
+	// chooses the snapshot that is granted.
 	Fragment     string `json:"fragment"`
 	Expires      string `json:"expires,omitempty"` // "24h", "7d"
 	WithRows     bool   `json:"withRows,omitempty"`
 	AllSnapshots bool   `json:"allSnapshots,omitempty"`
-	Page         string `json:"page,omitempty"` // overrides the server's --page
-	// FileURL is where the user will place the share file, if one is needed.
-	FileURL string `json:"fileUrl,omitempty"`
+	Page         string `json:"page,omitempty"` // for a server with no --page
 }
 
 // Shared is a share link, and what its maker should know.

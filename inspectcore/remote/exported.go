@@ -9,9 +9,18 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
-// ElsewhereDir returns the folder of an exported table that holds the files
-// under the nth of [Index.Elsewhere].
-func ElsewhereDir(n int) string { return "elsewhere/" + strconv.Itoa(n) }
+// AllRows is the [Index.RowsOf] of a table that was exported whole.
+const AllRows = "all"
+
+// Locate returns where a path's copy lies, in a table that was exported to root.
+func (index Index) Locate(root, path string) string {
+	for n, prefix := range index.Elsewhere {
+		if relative, ok := store.Under(path, prefix); ok && !strings.HasPrefix(path, root+"/") {
+			return store.Join(root, "elsewhere/"+strconv.Itoa(n)+"/"+relative)
+		}
+	}
+	return path
+}
 
 // Exported returns a driver for the table that was exported to root. It knows
 // a file that was left out on purpose from one that is lost.
@@ -26,15 +35,10 @@ type exported struct {
 }
 
 func (d exported) Read(ctx context.Context, path string, offset, length int64) (store.Chunk, error) {
-	for n, prefix := range d.index.Elsewhere {
-		if relative, ok := store.Under(path, prefix); ok && !strings.HasPrefix(path, d.root+"/") {
-			path = store.Join(d.root, ElsewhereDir(n)+"/"+relative)
-			break
-		}
-	}
+	path = d.index.Locate(d.root, path)
 	chunk, err := d.PlainDriver.Read(ctx, path, offset, length)
 	absent := api.CodeOf(err) == api.NotFound || api.CodeOf(err) == api.AccessDenied
-	if !absent || d.index.RowsOf == "all" || strings.HasPrefix(path, d.root+"/metadata/") {
+	if !absent || d.index.RowsOf == AllRows || strings.HasPrefix(path, d.root+"/metadata/") {
 		return chunk, err
 	}
 	if d.index.RowsOf == "" {
