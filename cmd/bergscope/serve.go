@@ -16,6 +16,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/server"
 	"github.com/bergscope/bergscope/server/repair"
+	"github.com/bergscope/bergscope/server/sharing"
 	"github.com/bergscope/bergscope/server/sources"
 	"github.com/bergscope/bergscope/tableops/demo"
 	"github.com/bergscope/bergscope/web"
@@ -80,6 +81,7 @@ func (c *serveCommand) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	c.options.Token = strings.TrimSpace(os.Getenv(tokenVariable))
+	c.options.Share = sharing.Action(c.options.Page)
 	if c.allowWrites {
 		c.options.Rollback = repair.Rollback
 	}

@@ -101,6 +101,9 @@ func (s *Session) hostSite(ctx context.Context) (api.Site, error) {
 		return *site, nil
 	}
 	site, err := s.options.Host.Site(ctx)
+	if code := api.CodeOf(err); code == api.NotFound || code == api.Corrupt { // an application answers any path with its page
+		site, err = api.Site{}, nil
+	}
 	if err == nil {
 		s.site.Store(&site)
 	}

@@ -36,16 +36,23 @@ type Grant struct {
 // Pack returns the grant as text for a link: the version, a dot, and its JSON
 // in zlib and base64url. The checksum shows a link that was cut or changed.
 func (g Grant) Pack() (string, error) {
-	plain, _ := json.Marshal(g) // a plain struct
+	plain, err := json.Marshal(g)
+	if err != nil {
+		return "", err
+	}
 	if len(plain) > maxGrantBytes {
 		return "", api.Errorf(api.TooLarge, "the %s URLs take more than %s, the most that a share holds", api.Count(len(g.URLs)), api.Size(maxGrantBytes)).
 			Try("Share the metadata only, or run bergscope serve for the recipient.")
 	}
+	return deflate(plain), nil
+}
+
+func deflate(plain []byte) string {
 	var packed bytes.Buffer
 	writer := zlib.NewWriter(&packed)
 	_, _ = writer.Write(plain) // a Buffer never fails
 	_ = writer.Close()
-	return strconv.Itoa(Version) + "." + base64.RawURLEncoding.EncodeToString(packed.Bytes()), nil
+	return strconv.Itoa(Version) + "." + base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
 
 // isPacked tells a packed grant from the URL of a share file.

@@ -3,6 +3,7 @@ package share
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,12 +54,7 @@ func (l Link) Pin(request api.Request) api.Request {
 
 // HasSnapshots reports whether a metadata table is read at a snapshot.
 func HasSnapshots(metadataTable string) bool {
-	switch name := strings.ToLower(metadataTable); name {
-	case "snapshots", "history", "refs", "metadata_log_entries":
-		return false
-	default:
-		return !strings.HasPrefix(name, "all_")
-	}
+	return !slices.Contains(api.MetadataTables(), api.MetadataTable{Name: strings.ToLower(metadataTable), Travels: false})
 }
 
 // Load returns the link's grant, fetching its share file if it has one. A

@@ -2,17 +2,14 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -23,47 +20,18 @@ type files map[string][]byte
 // in this command, and so rebuild it on every run.
 const assetDir = "assets"
 
-// readSources returns the site's text and images by their bare names, with
-// the style sheets joined as styles.css.
-func readSources(ctx context.Context, dir string) (files, error) {
-	goRoot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
-	if err != nil {
-		return nil, fmt.Errorf("go env GOROOT: %w", err)
-	}
-	paths := []string{filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", "wasm_exec.js")}
-	for _, pattern := range []string{"*.html", "*.js", "*.d.ts", "*.svg", "js/*.js", "styles/*.css"} {
-		matches, _ := filepath.Glob(filepath.Join(dir, pattern)) // the patterns are well formed
-		paths = append(paths, matches...)
-	}
-	sources := files{}
-	for _, source := range paths {
-		content, err := os.ReadFile(source)
-		if err != nil {
-			return nil, err
-		}
-		name := filepath.Base(source)
-		if filepath.Ext(name) == ".css" {
-			name = "styles.css"
-		}
-		sources[name] = append(sources[name], content...)
-	}
-	return sources, nil
-}
-
 // linker copies what the entry files refer to into the assets folder, under
 // names that hold the hash of the content, and rewrites the references.
 type linker struct {
 	sources, site files
-	assets        map[string]string   // a source's name in the assets folder
-	imports       map[string][]string // the modules that a source imports, at any depth
+	assets        map[string]string // a source's name in the assets folder
 	reference     *regexp.Regexp
 }
 
-func link(sources files, entries []string) (files, error) {
+func link(sources files, entries ...string) (files, error) {
 	l := linker{
-		sources: sources, assets: map[string]string{}, imports: map[string][]string{},
-		site:      files{"site.json": []byte(`{"server":false,"tables":[]}` + "\n")},
-		reference: regexp.MustCompile(`(?m)(^import .*|^export .* from |new URL\(|(?:src|href)=)"(?:\./)?(?:js/)?(\w[\w.-]*\.(?:js|css|svg|gz))"`),
+		sources: sources, site: files{}, assets: map[string]string{},
+		reference: regexp.MustCompile(`(new URL\(|src=|href=)"(?:\./)?(\w[\w.-]*\.(?:js|css|svg|gz)|shell\.html)"`),
 	}
 	for _, entry := range entries {
 		content, err := l.rewrite(entry, "./"+assetDir+"/")
@@ -71,14 +39,6 @@ func link(sources files, entries []string) (files, error) {
 			return nil, err
 		}
 		l.site[entry] = content
-	}
-	if page, ok := l.site["index.html"]; ok {
-		// Naming the modules at once saves a round trip for each level of imports.
-		var preloads strings.Builder
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(l.imports["page.js"]))) {
-			fmt.Fprintf(&preloads, "<link rel=\"modulepreload\" href=\"./%s/%s\">\n", assetDir, l.assets[name])
-		}
-		l.site["index.html"] = bytes.Replace(page, []byte("</head>"), []byte(preloads.String()+"</head>"), 1)
 	}
 	return l.site, nil
 }
@@ -97,9 +57,6 @@ func (l linker) rewrite(name, prefix string) (content []byte, err error) {
 		target := string(parts[2])
 		if err == nil {
 			err = l.addAsset(target)
-		}
-		if bytes.HasPrefix(match, []byte("import")) {
-			l.imports[name] = append(append(l.imports[name], target), l.imports[target]...)
 		}
 		return fmt.Appendf(nil, "%s%q", parts[1], prefix+l.assets[target])
 	})
@@ -126,7 +83,7 @@ func contentHash(content []byte) string {
 	return hex.EncodeToString(sum[:6])
 }
 
-// write makes dir hold exactly these files, touching only those that differ.
+// write puts the files in dir, touching only those that differ.
 func (site files) write(dir string) error {
 	if err := os.MkdirAll(filepath.Join(dir, assetDir), 0o755); err != nil {
 		return err
@@ -140,6 +97,11 @@ func (site files) write(dir string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// prune removes from dir whatever is not one of the files.
+func (site files) prune(dir string) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if _, wanted := site[name]; err != nil || wanted || entry.IsDir() {
 			return err

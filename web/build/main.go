@@ -1,5 +1,6 @@
 // Command build writes the static site into web/site/public, from where the
-// program embeds it. Run it from the repository's root.
+// program embeds it, and on request the npm package. Run it from the
+// repository's root.
 package main
 
 import (
@@ -11,34 +12,45 @@ import (
 )
 
 func main() {
-	engineOnly := flag.Bool("engine-only", false, "leave the page out, and build only bergscope.js and its engines")
+	packageDir := flag.String("npm", "", "also write the npm package into this `folder`")
+	version := flag.String("version", "dev", "the npm package's version")
 	flag.Parse()
-	if err := build(context.Background(), *engineOnly); err != nil {
+	if err := build(context.Background(), *packageDir, *version); err != nil {
 		fmt.Fprintln(os.Stderr, "building the site:", err)
 		os.Exit(1)
 	}
 }
 
-func build(ctx context.Context, engineOnly bool) error {
-	modules := []module{
-		{"engine.wasm.gz", "./wasm/engine", ""},
-		{"engine-full.wasm.gz", "./wasm/engine", "allformats"},
-	}
-	entries := []string{"bergscope.js", "bergscope.d.ts"}
-	if !engineOnly {
-		modules = append(modules, module{"page.wasm.gz", "./wasm/page", ""})
-		entries = append(entries, "index.html")
-	}
+func build(ctx context.Context, packageDir, version string) error {
 	sources, err := readSources(ctx, "web")
 	if err != nil {
 		return err
 	}
-	if err := compileAll(ctx, modules, filepath.Join(".cache", "wasm"), sources); err != nil {
+	if err := compileAll(ctx, []module{
+		{"engine.wasm.gz", "./wasm/engine", ""},
+		{"engine-full.wasm.gz", "./wasm/engine", "allformats"},
+		{"page.wasm.gz", "./wasm/page", ""},
+	}, filepath.Join(".cache", "wasm"), sources); err != nil {
 		return err
 	}
-	site, err := link(sources, entries)
+	if err := writeSite(sources, filepath.Join("web", "site", "public")); err != nil || packageDir == "" {
+		return err
+	}
+	contents, err := npmPackage(sources, version)
 	if err != nil {
 		return err
 	}
-	return site.write(filepath.Join("web", "site", "public"))
+	return contents.write(packageDir)
+}
+
+func writeSite(sources files, dir string) error {
+	site, err := link(sources, "index.html", "bergscope.js", "bergscope.d.ts")
+	if err != nil {
+		return err
+	}
+	site["site.json"] = []byte(`{"server":false,"tables":[]}` + "\n")
+	if err := site.write(dir); err != nil {
+		return err
+	}
+	return site.prune(dir)
 }

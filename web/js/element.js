@@ -1,8 +1,21 @@
 import { callSignHook, frameName } from "./frame.js";
 import { link } from "./rpc.js";
 
-const page = new URL("../index.html", import.meta.url);
 const linkKeys = "table view snapshot ref as-of schema name field from to key select cast where order-by allow share".split(" ");
+
+/** @type {URL} */
+let page;
+/** @type {((frame: HTMLIFrameElement) => void) | undefined} */
+let pageLoaded;
+
+/**
+ * @param {URL} url the page that the element's frame shows
+ * @param {typeof pageLoaded} [loaded]
+ */
+export function defineElement(url, loaded) {
+  [page, pageLoaded] = [url, loaded];
+  if (!customElements.get("bergscope-table")) customElements.define("bergscope-table", BergscopeTable);
+}
 
 /**
  * The page as an element. It lives in a frame, because it takes over its
@@ -24,6 +37,7 @@ export class BergscopeTable extends HTMLElement {
     const styles = new CSSStyleSheet();
     styles.replaceSync(":host{display:block;height:480px}:host([hidden]){display:none}iframe{display:block;width:100%;height:100%;border:0}");
     Object.assign(this.#frame, { name: frameName, title: "Bergscope table explorer", allow: "clipboard-write", src: page });
+    this.#frame.onload = () => pageLoaded?.(this.#frame);
     const root = this.attachShadow({ mode: "open" });
     root.adoptedStyleSheets = [styles];
     root.append(this.#frame);

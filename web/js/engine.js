@@ -1,4 +1,5 @@
 import { BergscopeError, detailsOf } from "./failure.js";
+import { files, siteFolder } from "./files.js";
 import { link } from "./rpc.js";
 import { compile } from "./wasm.js";
 
@@ -13,14 +14,11 @@ import { compile } from "./wasm.js";
  * @typedef {{call: Call, onReply?: (reply: Reply) => void, resolve: (answer: Answer) => void, reject: (error: unknown) => void}} Pending
  */
 
-const siteFolder = new URL("..", import.meta.url).href;
-const workerScript = new URL("./worker.js", import.meta.url);
-const firstEngine = new URL("./engine.wasm.gz", import.meta.url);
-const fullEngine = new URL("./engine-full.wasm.gz", import.meta.url);
+const { worker: workerScript, engine: firstEngine, fullEngine } = files;
 
 /** A worker's script must be of the page's own origin, though its imports need not be. */
 function newWorker() {
-  if (workerScript.origin === self.origin) return new Worker(workerScript, { type: "module" });
+  if (new URL(workerScript).origin === self.origin) return new Worker(workerScript, { type: "module" });
   const stub = new Blob([`import ${JSON.stringify(workerScript)};`], { type: "text/javascript" });
   return new Worker(URL.createObjectURL(stub), { type: "module" });
 }

@@ -10,6 +10,16 @@ declare class Go {
 
 declare var fs: { writeSync(descriptor: number, bytes: Uint8Array): number };
 
+interface Files {
+  worker: string;
+  engine: string;
+  fullEngine: string;
+  page: string;
+}
+
+/** Set by the npm package's element, in its frame. */
+declare var bergscopeFiles: Files | undefined;
+
 /** Read by wasm/engine. */
 declare var bergscopeWorker: object;
 

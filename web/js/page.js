@@ -3,6 +3,7 @@ import "./wasm_exec.js";
 import { Engine } from "./engine.js";
 import { BergscopeError, detailsOf } from "./failure.js";
 import { fetchBytes } from "./fetch.js";
+import { files } from "./files.js";
 import { Folders } from "./folders.js";
 import { joinHost } from "./frame.js";
 import { compile } from "./wasm.js";
@@ -21,7 +22,7 @@ function save(fileName, ...parts) {
 }
 
 async function start() {
-  const pageModule = compile(new URL("./page.wasm.gz", import.meta.url));
+  const pageModule = compile(files.page);
   const folders = new Folders((name) => listener("folder", `folder:${name}`));
   const engine = new Engine(
     {

@@ -2,7 +2,7 @@ import { BergscopeError } from "./failure.js";
 
 /**
  * Fetches and compiles a gzipped module, all as it arrives.
- * @param {URL} url a name that holds the hash of its content
+ * @param {string} url a name that holds the hash of its content
  * @returns {Promise<WebAssembly.Module>}
  */
 export async function compile(url) {
@@ -15,7 +15,7 @@ export async function compile(url) {
     fetch(url, { cache: "reload" }).catch(() => {}); // a bad copy must not stay in the cache
     throw new BergscopeError({
       code: "unavailable",
-      file: url.href,
+      file: url,
       cause: `Bergscope could not be loaded: ${thrown instanceof Error ? thrown.message : thrown}`,
       next: "Reload the page. If you host it, check that the assets folder was copied whole and that the host's policy allows 'wasm-unsafe-eval'.",
     });
