@@ -133,7 +133,7 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 func (f *feed) finish(p *page) {
 	asItComes := f.view == api.Arrangement{}
 	if asItComes && !f.done && len(f.blocks[0]) < blockRows {
-		f.fetch(p, 0, len(f.blocks[0])+1, true)
+		f.fetch(p, 0, len(f.blocks[0])+1, false)
 	}
 	// The rest waits for the first rows, which it would otherwise hold up.
 	if f.done || asItComes && len(f.blocks[0]) < blockRows {

@@ -25,7 +25,7 @@ func (t *Table) Run(ctx context.Context, request api.Request) (answer Answer, er
 	if err := request.Validate(); err != nil {
 		return Answer{}, err
 	}
-	for _, group := range []func() handlers{t.historyOps, t.schemaOps, t.scanOps, t.rowOps, t.changeOps, t.chartOps, t.layoutOps, t.healthOps} {
+	for _, group := range []func() handlers{t.historyOps, t.schemaOps, t.scanOps, t.rowOps, t.changeOps, t.chartOps, t.layoutOps, t.healthOps, t.searchOps} {
 		if handle, ok := group()[request.Op]; ok {
 			return handle(ctx, request)
 		}

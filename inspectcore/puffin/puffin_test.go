@@ -32,7 +32,7 @@ func TestCorpusBitmaps(t *testing.T) {
 			data := filetest.Bytes(t, testenv.Corpus(t), "bitmaps", name)
 			positions, err := puffin.DecodeBitmap(data)
 			if strings.HasSuffix(name, "-position-index.bin") {
-				file, _ := filetest.InMemory(slices.Concat([]byte("before"), data, []byte("after")))
+				file, _ := filetest.InMemory(slices.Concat([]byte("before"), data, []byte("PFA1")))
 				positions, err = puffin.ReadDeletionVector(t.Context(), file, 6, int64(len(data)))
 			}
 			if (err != nil) != (want.Invalid != "") {

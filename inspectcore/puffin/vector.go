@@ -1,6 +1,7 @@
 package puffin
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -18,8 +19,18 @@ import (
 type Positions = dv.RoaringPositionBitmap
 
 // ReadDeletionVector reads the vector that a manifest entry places at offset.
-// It needs no footer, so it also reads a bare blob.
+// One at offset 0 is a bare blob, as an early writer left them, with no footer.
 func ReadDeletionVector(ctx context.Context, file *store.File, offset, length int64) (*Positions, error) {
+	if offset > 0 {
+		// Most files are smaller than this, so the one request brings the blob too.
+		tail, _, err := file.Tail(ctx, firstTail)
+		if err == nil && !bytes.HasSuffix(tail, []byte(magic)) {
+			err = errors.New("it does not end in PFA1, so it was cut short or is in another format")
+		}
+		if err != nil {
+			return nil, api.Damaged(file.Name, what, err)
+		}
+	}
 	blob, err := readStored(ctx, file, offset, length)
 	if err != nil {
 		return nil, err

@@ -69,13 +69,17 @@ func Open(ctx context.Context, table string, options Options) (*Table, error) {
 	return place.Open(ctx)
 }
 
+// Driver is the way to the table's files.
+func (p *Place) Driver() store.Driver {
+	if p.Granted != nil {
+		return p.Granted
+	}
+	return p.Storage
+}
+
 // Open reads the table's metadata.
 func (p *Place) Open(ctx context.Context) (*Table, error) {
-	driver := p.Granted
-	if driver == nil {
-		driver = p.Storage
-	}
-	table, err := inspectcore.Open(ctx, driver, p.Target(), inspectcore.Options{Allow: p.Allow, Formats: formats.All()})
+	table, err := inspectcore.Open(ctx, p.Driver(), p.Target(), inspectcore.Options{Allow: p.Allow, Formats: formats.All()})
 	if err != nil {
 		return nil, err
 	}

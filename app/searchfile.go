@@ -1,0 +1,35 @@
+package app
+
+import (
+	"github.com/bergscope/bergscope/app/ui"
+	"github.com/bergscope/bergscope/inspectcore/api"
+)
+
+// drawFileCommits says which commits added and removed a file.
+func (p *page) drawFileCommits(h api.FileHistory) ui.Node {
+	added, removed := ui.Node(ui.Span("muted", "not recorded")), ui.Node(ui.Span("muted", "not known; the current snapshot does not need it"))
+	switch {
+	case h.Added != nil:
+		added = p.drawFileCommit(*h.Added)
+	case h.Removed != nil:
+		added = ui.Span("muted", "a commit that has expired")
+	}
+	switch {
+	case h.Removed != nil:
+		removed = p.drawFileCommit(*h.Removed)
+	case h.Live:
+		removed = ui.Span("muted", "none: it is live")
+	}
+	// The other kinds belong to one commit, and no later one removes them.
+	carried := h.Kind != api.KindMetadata && h.Kind != api.KindManifestList && h.Kind != api.KindStatistics
+	return ui.Facts(ui.Fact("Added by", added), ui.If(carried, ui.Fact("Removed by", removed))).Class("file-commits")
+}
+
+func (p *page) drawFileCommit(c api.FileCommit) ui.Node {
+	if c.Expired {
+		return ui.El("span", "", ui.Span("mono", c.ID), ui.Span("muted", " expired"))
+	}
+	return ui.Div("",
+		ui.Link(p.link.Open(api.ViewTimeline).At(c.ID), "mono", ui.Text(c.ID)), ui.Text(" "+api.Printable(c.Operation)+", "), p.drawTime(c.TimestampMs),
+		ui.If(c.Job+c.Engine != "", ui.Div("muted", ui.Text(writerOf(api.Commit{Job: c.Job, Engine: c.Engine})))))
+}

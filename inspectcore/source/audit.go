@@ -1,0 +1,71 @@
+package source
+
+import (
+	"context"
+	"strings"
+
+	"github.com/bergscope/bergscope/inspectcore/store"
+)
+
+// Hint is a version hint that disagrees with the metadata file that is open.
+type Hint struct {
+	Path, Text string
+	// Names is the metadata file that the text stands for, or "" if it is no version.
+	Names string
+	// Behind tells that it names an earlier version. Otherwise it names no file.
+	Behind bool
+	// Want is what it should say.
+	Want string
+}
+
+// StaleHint reads the version hint beside a metadata file named v<N>, and
+// returns it if it would mislead a reader that trusts it.
+func (t *Table) StaleHint(ctx context.Context) (*Hint, error) {
+	dir, name := store.Split(t.MetadataFile)
+	match := hadoopName.FindStringSubmatch(name)
+	if match == nil {
+		return nil, nil
+	}
+	hint := &Hint{Path: store.Join(dir, "version-hint.text"), Want: match[1]}
+	text, found, err := t.peek(ctx, hint.Path)
+	if !found {
+		return nil, err
+	}
+	hint.Text = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+	open, _ := hintedVersion(hint.Want)
+	hinted, ok := hintedVersion(hint.Text)
+	switch {
+	case !ok:
+		return hint, nil
+	case hinted == open:
+		return nil, nil
+	}
+	hint.Names, hint.Behind = versionPaths(dir, hinted)[0], hinted < open
+	if !hint.Behind {
+		if later, err := t.findVersion(ctx, dir, hinted); err != nil || later.path != "" || later.unsure {
+			return nil, err // an earlier version was opened by name
+		}
+	}
+	return hint, nil
+}
+
+// LastParsable returns the newest metadata file that parses among the few that
+// lie just below a damaged one, or "".
+func LastParsable(ctx context.Context, driver store.Driver, damaged string) string {
+	const most = 10
+	t := &Table{Store: store.New(driver)}
+	dir, name := store.Split(damaged)
+	entries, _ := t.Store.List(ctx, dir) // without a listing there is no suggestion
+	tried, below := 0, false
+	for _, file := range metadataFiles(append(entries, store.Entry{Name: name})) {
+		switch path := store.Join(dir, file.name); {
+		case file.name == name:
+			below = true
+		case below && tried < most:
+			if tried++; t.load(ctx, path) == nil {
+				return path
+			}
+		}
+	}
+	return ""
+}
