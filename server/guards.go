@@ -127,9 +127,9 @@ func errNotSignedIn() *api.Error {
 // signIn trades the token for the cookie, and takes it out of the address bar.
 // The browser keeps the fragment.
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
-	want := s.cookie()
-	if hmac.Equal([]byte(mac([]byte(r.URL.Query().Get(tokenParameter)), "session")), []byte(want.Value)) {
-		http.SetCookie(w, want)
+	given, ticket := []byte(r.URL.Query().Get(tokenParameter)), s.ticket.Load()
+	if hmac.Equal(given, []byte(s.options.Token)) || ticket != nil && hmac.Equal(given, []byte(*ticket)) && s.ticket.CompareAndSwap(ticket, nil) {
+		http.SetCookie(w, s.cookie())
 	} else if !s.signedIn(r) {
 		w.Header().Set("Cache-Control", "no-store")
 		http.Error(w, "This token is not the server's. Open the address that bergscope serve printed when it last started.", http.StatusForbidden)

@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -68,7 +69,9 @@ type Server struct {
 	routes  *http.ServeMux
 	policy  string
 	// fileKey signs the URLs that the server serves itself.
-	fileKey        []byte
+	fileKey []byte
+	// ticket stands in for the token, once.
+	ticket         atomic.Pointer[string]
 	actions, files *gate
 }
 
@@ -115,14 +118,24 @@ func orRefuse(action Action, refusal error) Action {
 }
 
 // URL is the address to open, with the token.
-func (s *Server) URL() string {
+func (s *Server) URL() string { return s.urlWith(s.options.Token) }
+
+// OneTimeURL is an address that signs in only the first to open it. It is for
+// a browser's command line, which other users of the machine can read.
+func (s *Server) OneTimeURL() string {
+	ticket := rand.Text()
+	s.ticket.Store(&ticket)
+	return s.urlWith(ticket)
+}
+
+func (s *Server) urlWith(token string) string {
 	page := url.URL{Scheme: "http", Host: s.listen.String(), Path: "/"}
 	if s.public != nil {
 		page = *s.public
 	} else if s.listen.IP.IsUnspecified() {
 		page.Host = (&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: s.listen.Port}).String()
 	}
-	page.RawQuery = url.Values{tokenParameter: {s.options.Token}}.Encode()
+	page.RawQuery = url.Values{tokenParameter: {token}}.Encode()
 	return page.String()
 }
 

@@ -102,7 +102,7 @@ func (c *serveCommand) run(ctx context.Context, args []string) (err error) {
 		c.status.Note("Other machines can reach this server over plain HTTP. Put it behind a TLS proxy, and name that with --public-url.")
 	}
 	if !c.noOpen && c.options.PublicURL == "" {
-		go c.openBrowser(s.URL())
+		go c.openBrowser(s.OneTimeURL())
 	}
 	return s.Serve(ctx, listener)
 }

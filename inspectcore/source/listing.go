@@ -53,7 +53,9 @@ func metadataFiles(entries []store.Entry) []listedFile {
 		}
 		files = append(files, file)
 	}
-	slices.SortFunc(files, func(a, b listedFile) int { return cmp.Or(cmp.Compare(b.version, a.version), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(files, func(a, b listedFile) int {
+		return cmp.Or(cmp.Compare(b.version, a.version), cmp.Compare(a.name, b.name))
+	})
 	return files
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
@@ -19,8 +20,12 @@ type root struct {
 }
 
 // Canonical returns one spelling for the ways in which writers record a path:
-// s3a and s3n as s3, abfs and wasb as abfss, and file and hdfs URLs as bare paths.
+// s3a and s3n as s3, abfs and wasb as abfss, file and hdfs URLs as bare paths,
+// and a Windows path as C:/folder/file.
 func Canonical(path string) string {
+	if local := strings.TrimLeft(strings.TrimPrefix(path, "file:"), "/"); hasDrive(local) {
+		return strings.ToUpper(local[:1]) + strings.ReplaceAll(local[1:], `\`, "/")
+	}
 	scheme, rest, ok := strings.Cut(path, ":")
 	if !ok || !strings.HasPrefix(rest, "/") || strings.Contains(scheme, "/") {
 		return strings.TrimPrefix(path, "./")
@@ -41,6 +46,10 @@ func Canonical(path string) string {
 	return path
 }
 
+func hasDrive(path string) bool {
+	return len(path) > 2 && path[1] == ':' && (path[2] == '/' || path[2] == '\\') && unicode.IsLetter(rune(path[0]))
+}
+
 func canonicalFolder(path string) string { return strings.TrimRight(Canonical(path), "/") }
 
 // findRoots settles where the table lies and which recorded prefixes stand for it.
@@ -51,9 +60,11 @@ func (t *Table) findRoots() {
 		t.Location = metadataDir
 	}
 	inPlace := recorded == canonicalFolder(t.Location)
-	// With write.metadata.path, metadata lies where it was written but apart from the data.
+	// Metadata can lie where it was written but apart from the data: with
+	// write.metadata.path, or in a sub-folder, as a Delta table publishes it.
+	_, nested := store.Under(canonicalFolder(metadataDir), recorded)
 	metadataApart := !inPlace && slices.Contains(recordedDirs, canonicalFolder(metadataDir)) &&
-		t.Meta.Properties["write.metadata.path"] != ""
+		(t.Meta.Properties["write.metadata.path"] != "" || nested && len(recordedDirs) == 1)
 	if t.Moved = !inPlace && !metadataApart; !t.Moved {
 		t.roots = []root{{recorded: canonicalFolder(t.Location), actual: t.Location}}
 		return

@@ -125,6 +125,9 @@ func TestRecordedPaths(t *testing.T) {
 		{here, "", "/etc/passwd", "--allow /etc."},
 		{"hdfs://nn:8020/wh/t/", "", "/wh/t/data/f", here + "/data/f"},
 		{"file:/tmp/t", "", "file:///tmp/t/data/f", here + "/data/f"},
+		{`C:\wh\t`, "", `c:\wh\t/data\f`, here + "/data/f"},
+		{"file://C:/wh/t", "", "file:///C:/wh/t/data/f", here + "/data/f"},
+		{"file:/C:/wh/t", "", `D:\wh\t\data\f`, "--allow "},
 		{"./t", "", "t/data/f", here + "/data/f"},
 		{"gs://old/wh/t", "gs://old", "gs://old/wh/t/data/f", here + "/data/f"},
 		{"gs://old/wh/t", "", "gs://old/wh/imports/f", here + "/imports/f"},
@@ -139,6 +142,21 @@ func TestRecordedPaths(t *testing.T) {
 		file, err := table.File(tc.recorded, 0)
 		if err == nil && file.Path != tc.want || err != nil && (api.CodeOf(err) != api.OutsideTable || !strings.Contains(err.Error(), tc.want)) {
 			t.Errorf("%s, in a table recorded at %s, gives %+v, %v; want %s", tc.recorded, tc.location, file, err, tc.want)
+		}
+	}
+}
+
+func TestMetadataInASubfolderIsNotAMove(t *testing.T) {
+	const root = "s3://lake/t"
+	driver := driverFor(root, map[string]string{"_iceberg/metadata/v1.metadata.json": metadataJSON("a", root,
+		`"snapshots": [{"snapshot-id": 1, "timestamp-ms": 1, "manifest-list": "s3://lake/t/_iceberg/metadata/snap-1.avro"}],`)})
+	for allow, want := range map[string]string{"": "--allow s3://lake/t.", root: root + "/ab/f"} {
+		table, err := source.Open(t.Context(), driver, root+"/_iceberg", source.Options{Allow: strings.Fields(allow)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if file, err := table.File(root+"/ab/f", 0); err == nil && file.Path != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("with --allow %q: %+v, %v; want %s", allow, file, err, want)
 		}
 	}
 }

@@ -17,6 +17,8 @@ const (
 	cacheBytes   = 96 << 20
 	attempts     = 6
 	firstBackoff = 100 * time.Millisecond
+	// retryLimit keeps attempts that each time out from adding up to minutes.
+	retryLimit = time.Minute
 )
 
 // Store reads the files of one table through a driver. Table files never
@@ -77,9 +79,16 @@ func (s *Store) Read(ctx context.Context, path string, offset, length int64) (Ch
 // api.Unavailable, with jittered backoff, for about three seconds in all.
 func Retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	var none T
+	var firstFailed time.Time
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		result, err := try()
-		if err == nil || ctx.Err() == nil && (attempt == attempts || api.CodeOf(err) != api.Unavailable) {
+		if err == nil {
+			return result, nil
+		}
+		if attempt == 1 {
+			firstFailed = time.Now()
+		}
+		if ctx.Err() == nil && (attempt == attempts || api.CodeOf(err) != api.Unavailable || time.Since(firstFailed) > retryLimit) {
 			return result, err
 		}
 		backoff := firstBackoff << (attempt - 1)

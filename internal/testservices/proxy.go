@@ -8,6 +8,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -87,5 +89,30 @@ func Answer(status int, code string) Fault {
 		w.Header().Set("Content-Type", "application/xml")
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, "<Error><Code>"+code+"</Code></Error>")
+	}
+}
+
+// On applies fault to the requests whose path ends in suffix.
+func On(suffix string, fault Fault) Fault {
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if strings.HasSuffix(r.URL.Path, suffix) && r.Method != http.MethodOptions {
+			fault(w, r, next)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// Flaky spoils the first request for each range of each file, in every way by turns.
+func Flaky() Fault {
+	faults := []Fault{Truncate, Answer(503, "SlowDown"), Drop, Answer(429, "TooManyRequests"), Delay(30 * time.Millisecond), Answer(500, "InternalError")}
+	var seen sync.Map
+	var turn atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if _, again := seen.LoadOrStore(r.Method+r.URL.Path+r.Header.Get("Range"), true); again || r.Method != http.MethodGet {
+			next.ServeHTTP(w, r)
+			return
+		}
+		faults[int(turn.Add(1))%len(faults)](w, r, next)
 	}
 }

@@ -2,8 +2,6 @@ package testservices
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"net/http"
 	"os"
@@ -97,12 +95,12 @@ func (s *SeaweedFS) createTableBucket(t testing.TB) {
 	const body = `{"name": "warehouse"}`
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.Endpoint+"/", strings.NewReader(body))
 	check(t, err)
-	sum := sha256.Sum256([]byte(body))
-	request.Header.Set("X-Amz-Content-Sha256", hex.EncodeToString(sum[:]))
+	sum := hexSum([]byte(body))
+	request.Header.Set("X-Amz-Content-Sha256", sum)
 	request.Header.Set("X-Amz-Target", "S3Tables.CreateTableBucket")
 	request.Header.Set("Content-Type", "application/x-amz-json-1.1")
 	identity := aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: SecretKey}
-	check(t, v4.NewSigner().SignHTTP(t.Context(), identity, request, hex.EncodeToString(sum[:]), "s3", Region, time.Now()))
+	check(t, v4.NewSigner().SignHTTP(t.Context(), identity, request, sum, "s3", Region, time.Now()))
 	response, err := http.DefaultClient.Do(request)
 	check(t, err)
 	defer response.Body.Close()

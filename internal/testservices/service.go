@@ -1,7 +1,8 @@
 // Package testservices starts real object stores on free loopback ports, for
 // the length of one test: SeaweedFS (S3 and a REST catalog), Azurite and
 // fake-gcs-server. It fills them through each cloud's own SDK, so that a fault
-// in Bergscope's drivers cannot hide itself.
+// in Bergscope's drivers cannot hide itself. It also has a REST catalog and a
+// Glue that check credentials, and a proxy that spoils replies.
 package testservices
 
 import (

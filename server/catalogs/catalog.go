@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/apache/iceberg-go/catalog"
 
@@ -40,6 +41,8 @@ type Catalog struct {
 	Stores    *storage.Stores
 
 	backend backend
+	// tokenFault is why the token server last gave no answer, if it did not.
+	tokenFault atomic.Pointer[api.Error]
 }
 
 type backend interface {

@@ -105,7 +105,10 @@ func readConfiguration() (catalogs map[string]storage.Properties, broken error) 
 // zero, and flattens nested keys with dots.
 func parseConfiguration(data []byte) (map[string]storage.Properties, error) {
 	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil || len(document.Content) == 0 {
+	if err := yaml.Unmarshal(data, &document); err != nil && strings.Contains(err.Error(), "unknown anchor") {
+		// The library's message repeats the value, which could be a password.
+		return nil, errors.New(`a value that starts with "*" must be in quotes, or name an anchor`)
+	} else if err != nil || len(document.Content) == 0 {
 		return nil, err
 	}
 	top, err := members(document.Content[0])

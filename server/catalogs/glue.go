@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsglue "github.com/aws/aws-sdk-go-v2/service/glue"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/server/storage"
@@ -110,12 +111,16 @@ func (g *glueCatalog) explain(ctx context.Context, err error) error {
 	if !ok {
 		return storage.Unreachable("Glue", err)
 	}
-	switch code := refusal.ErrorCode(); code {
-	case "EntityNotFoundException":
+	reply, _ := errors.AsType[*smithyhttp.ResponseError](err)
+	switch code := refusal.ErrorCode(); {
+	case code == "EntityNotFoundException":
 		return api.Errorf(api.NotFound, "Glue has no such database").Try("Check the name and the region.")
-	case "ExpiredTokenException":
+	case code == "ExpiredTokenException":
 		return api.Errorf(api.Expired, "the AWS credentials have expired").Try("Renew them, for example with `aws sso login`.")
-	case "ThrottlingException", "InternalServiceException", "OperationTimeoutException":
+	case code == "UnrecognizedClientException", code == "InvalidSignatureException":
+		return api.Errorf(api.AccessDenied, "Glue does not accept the credentials (%s)", code).Try("Check that they are current, and the region.")
+	case code == "ThrottlingException", code == "InternalServiceException", code == "OperationTimeoutException",
+		reply != nil && passing(reply.HTTPStatusCode()):
 		return api.Errorf(api.Unavailable, "Glue answered %s", code).Try("Try again in a moment.")
 	default:
 		return api.Errorf(api.AccessDenied, "Glue refused the request (%s)", code).

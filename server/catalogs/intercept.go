@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go/catalog/rest"
-	"golang.org/x/oauth2"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 	"github.com/bergscope/bergscope/server/storage"
 )
 
@@ -50,30 +50,63 @@ func (i *interceptor) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, api.Errorf(api.AccessDenied, "the catalog %s redirects to %s://%s, which is not sent its credentials",
 			i.catalog.Name, request.URL.Scheme, request.URL.Host).Try("If that is the catalog, give its URL.")
 	}
-	response, err := i.next.RoundTrip(request)
-	wanted, _ := request.Context().Value(captureKey{}).(*capture)
-	if err != nil || wanted == nil || request.Method != http.MethodGet || response.StatusCode/100 == 3 {
+	if request.Header.Get("Content-Type") == "application/x-www-form-urlencoded" {
+		response, _, err := i.whole(request)
+		i.catalog.tokenFault.Store(tokenFault(request, response, err))
 		return response, err
+	}
+	wanted, _ := request.Context().Value(captureKey{}).(*capture)
+	if wanted == nil || request.Method != http.MethodGet {
+		return i.next.RoundTrip(request)
+	}
+	response, body, err := i.whole(request)
+	switch {
+	case err != nil || response.StatusCode/100 == 3:
+		return response, err
+	case response.StatusCode != http.StatusOK:
+		return nil, i.catalog.refusal(response.StatusCode, body, request)
+	case json.Unmarshal(body, cmp.Or[any](wanted.into, &struct{}{})) != nil:
+		return nil, api.Errorf(api.Corrupt, "%s does not answer as an Iceberg REST catalog does", i.catalog.Name).
+			Try("Check the URL. A table on a web host is opened without --catalog.")
+	case wanted.stop:
+		return nil, errCaptured
+	}
+	return response, nil
+}
+
+// whole makes a request and reads all of the reply, which can then be read again.
+func (i *interceptor) whole(request *http.Request) (*http.Response, []byte, error) {
+	ctx, cancel := context.WithCancel(request.Context())
+	defer cancel()
+	response, err := i.next.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return nil, nil, err
 	}
 	defer response.Body.Close()
 	// A loaded table comes with its metadata, so the limit is that of a metadata file.
-	body, err := io.ReadAll(io.LimitReader(response.Body, store.MaxWholeFile))
+	body, err := io.ReadAll(io.LimitReader(httpfetch.Watched(response.Body, cancel), store.MaxWholeFile))
+	if err != nil {
+		return nil, nil, err
+	}
+	again := *response
+	again.Body = io.NopCloser(bytes.NewReader(body))
+	return &again, body, nil
+}
+
+// tokenFault tells a token server that fails from one that refuses, which the
+// client's error does not.
+func tokenFault(request *http.Request, response *http.Response, err error) *api.Error {
 	switch {
 	case err != nil:
-		return nil, err
-	case response.StatusCode != http.StatusOK:
-		return nil, i.catalog.refusal(response.StatusCode, body, request)
+		return storage.Unreachable("the token server at "+request.URL.Host, err)
+	case passing(response.StatusCode):
+		return api.Errorf(api.Unavailable, "the token server at %s answered %d", request.URL.Host, response.StatusCode).Try("Try again in a moment.")
 	}
-	if into := cmp.Or[any](wanted.into, &struct{}{}); json.Unmarshal(body, into) != nil {
-		return nil, api.Errorf(api.Corrupt, "%s does not answer as an Iceberg REST catalog does", i.catalog.Name).
-			Try("Check the URL. A table on a web host is opened without --catalog.")
-	}
-	if wanted.stop {
-		return nil, errCaptured
-	}
-	captured := *response
-	captured.Body = io.NopCloser(bytes.NewReader(body))
-	return &captured, nil
+	return nil
+}
+
+func passing(status int) bool {
+	return status == http.StatusTooManyRequests || status >= 500 && status != http.StatusNotImplemented
 }
 
 const signInAdvice = "Check the token or credential in the catalog's configuration; " +
@@ -97,7 +130,7 @@ func (c *Catalog) refusal(status int, body []byte, request *http.Request) *api.E
 		e.Code, e.Next = api.AccessDenied, "Ask for the right to read it, or check the catalog's credentials."
 	case status == http.StatusNotFound:
 		e.Code, e.Next = api.NotFound, "Check the name."
-	case status == http.StatusTooManyRequests, status >= 500 && status != http.StatusNotImplemented:
+	case passing(status):
 		e.Code, e.Next = api.Unavailable, "Try again in a moment."
 	}
 	return e
@@ -128,9 +161,10 @@ func (c *Catalog) explainREST(ctx context.Context, err error) error {
 	if e, ok := errors.AsType[*api.Error](err); ok {
 		return e
 	}
-	if e, ok := errors.AsType[*oauth2.RetrieveError](err); ok && e.Response.StatusCode >= 500 {
-		return api.Errorf(api.Unavailable, "the token server of the catalog %s answered %d", c.Name, e.Response.StatusCode).Try("Try again in a moment.")
-	} else if ok || errors.Is(err, rest.ErrOAuthError) {
+	if errors.Is(err, rest.ErrOAuthError) {
+		if fault := c.tokenFault.Load(); fault != nil {
+			return fault
+		}
 		return api.Errorf(api.AccessDenied, "the catalog %s gave no token for the client credentials", c.Name).
 			Try("Check its credential (ID:SECRET), scope and oauth2-server-uri.")
 	}

@@ -54,6 +54,7 @@ func (c *Catalog) connectREST(ctx context.Context, config *configReply) (*rest.C
 		return nil, err
 	}
 	further := iceberg.Properties(props.Merged(nil))
+	delete(further, "uri") // the client would prefer it to the tidied one
 	wanted := &capture{}
 	if config != nil {
 		wanted.into = config
@@ -70,6 +71,10 @@ func (c *Catalog) connectREST(ctx context.Context, config *configReply) (*rest.C
 }
 
 func restAuth(ctx context.Context, props storage.Properties) ([]rest.Option, error) {
+	if kind := strings.ToLower(props["auth.type"]); !slices.Contains([]string{"", "noop", "basic", "oauth2", "legacyoauth2"}, kind) {
+		return nil, api.Errorf(api.Unsupported, "the catalog signs in by %s, and Bergscope by a token, OAuth client credentials, a password or SigV4", kind).
+			Try("Give the catalog's URL, and an access token in BERGSCOPE_CATALOG_TOKEN.")
+	}
 	credential := props["credential"]
 	if id := props["auth.oauth2.client_id"]; id != "" {
 		credential = id + ":" + props["auth.oauth2.client_secret"]
@@ -89,7 +94,7 @@ func restAuth(ctx context.Context, props storage.Properties) ([]rest.Option, err
 		login := base64.StdEncoding.EncodeToString([]byte(user + ":" + props["auth.basic.password"]))
 		options = append(options, rest.WithHeaders(map[string]string{"Authorization": "Basic " + login}))
 	}
-	if strings.EqualFold(props["rest.sigv4-enabled"], "true") {
+	if props.Enabled("rest.sigv4-enabled") {
 		cfg, err := signedIn(ctx, "rest", props)
 		if err != nil {
 			return nil, err
@@ -104,7 +109,7 @@ func restTransport(props storage.Properties) (*http.Transport, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = Listers
 	transport.ResponseHeaderTimeout = time.Minute
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: strings.EqualFold(props["rest.tls.skip-verify"], "true")}
+	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: props.Enabled("rest.tls.skip-verify")}
 	unusable := func(file string, err error) error {
 		return api.Errorf(api.BadArgument, "the catalog's certificate cannot be used: %w", err).In(file).Try("Correct its ssl settings.")
 	}
@@ -172,8 +177,12 @@ func (r *restCatalog) children(ctx context.Context, namespace []string) (level L
 	if len(namespace) == 0 {
 		return level, err
 	}
-	// Other catalogs without nesting refuse the question.
-	if code := api.CodeOf(err); code != "" && code != api.Unsupported && code != api.NotFound {
+	var denied error // someone who may not list namespaces may still list tables
+	switch api.CodeOf(err) {
+	case "", api.Unsupported, api.NotFound: // other catalogs without nesting refuse the question
+	case api.AccessDenied:
+		denied = err
+	default:
 		return level, err
 	}
 	level.Tables, err = ask(ctx, r, func(ctx context.Context, client *rest.Catalog) (names []string, err error) {
@@ -188,7 +197,7 @@ func (r *restCatalog) children(ctx context.Context, namespace []string) (level L
 	if api.CodeOf(err) == api.NotFound && len(level.Namespaces) > 0 {
 		err = nil // a level that exists only as its children's parent
 	}
-	return level, err
+	return level, cmp.Or(err, denied)
 }
 
 // loadReply is what is needed of a loaded table. The metadata is left out on
@@ -201,8 +210,11 @@ type loadReply struct {
 }
 
 func (r *restCatalog) locate(ctx context.Context, identifier []string) (Located, error) {
+	// The client escapes the namespace, but not the table's own name.
+	escaped := slices.Clone(identifier)
+	escaped[len(escaped)-1] = url.PathEscape(escaped[len(escaped)-1])
 	reply, err := ask(ctx, r, func(ctx context.Context, client *rest.Catalog) (reply loadReply, err error) {
-		if _, err = client.LoadTable(reading(ctx, &capture{into: &reply, stop: true}), identifier); errors.Is(err, errCaptured) {
+		if _, err = client.LoadTable(reading(ctx, &capture{into: &reply, stop: true}), escaped); errors.Is(err, errCaptured) {
 			err = nil
 		}
 		return reply, err

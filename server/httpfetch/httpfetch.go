@@ -17,7 +17,9 @@ import (
 // New returns a Fetcher that makes its requests with client.
 func New(client *http.Client) remote.Fetcher {
 	return func(ctx context.Context, request remote.Request) (remote.Response, error) {
-		outgoing, err := newRequest(ctx, request)
+		watched, cancel := context.WithCancel(ctx)
+		defer cancel()
+		outgoing, err := newRequest(watched, request)
 		if err != nil {
 			return remote.Response{}, api.Errorf(api.Invalid, "not a valid URL: %w", withoutURL(err)).Try("Check how it is spelt.")
 		}
@@ -29,7 +31,7 @@ func New(client *http.Client) remote.Fetcher {
 		if reply.ContentLength > remote.MaxReplyBytes {
 			return remote.Response{}, remote.ErrReplyTooLarge()
 		}
-		body, err := io.ReadAll(io.LimitReader(reply.Body, remote.MaxReplyBytes+1))
+		body, err := io.ReadAll(io.LimitReader(Watched(reply.Body, cancel), remote.MaxReplyBytes+1))
 		if err != nil {
 			return remote.Response{}, unreachable(ctx, err)
 		}

@@ -55,7 +55,11 @@ func classify(ctx context.Context, stores *storage.Stores, arg string) (source, 
 		return source{location, aFile}, exists(location)
 	}
 	if store.IsHTTP(location) {
-		return source{location, aFolder}, nil
+		_, err := at(arg, location, false, stores, nil).Open(ctx)
+		if e := api.AsError(err); e != nil && e.Code == api.NotFound {
+			err = e.Try("%s A REST catalog's URL goes after --catalog.", e.Next)
+		}
+		return source{location, aFolder}, err
 	}
 	isTable, err := catalogs.IsTable(ctx, scope, location)
 	if isTable || api.CodeOf(err) == api.AccessDenied && exists(store.Join(location, "metadata/version-hint.text")) == nil {

@@ -3,7 +3,6 @@ package storage
 import (
 	"net/url"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func parse(location string) (address, error) {
 			Try("Give the path in full, without such steps.")
 	}
 	if a.kind == onDisk {
-		a.key = path.Clean(a.key)
+		a.key = filepath.ToSlash(filepath.Clean(a.key)) // keeps a Windows share's two slashes
 	}
 	return a, nil
 }
@@ -188,7 +187,7 @@ func Canonical(location string) (string, error) {
 // taken from the working folder, and an http or file URL is unescaped.
 func Absolute(typed string) (string, error) {
 	if !IsURL(typed) {
-		if rest, ok := strings.CutPrefix(typed, "~/"); ok {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(typed), "~/"); ok {
 			if home, err := os.UserHomeDir(); err == nil {
 				typed = filepath.Join(home, rest)
 			}

@@ -93,7 +93,7 @@ func (c *azureContainer) remove(ctx context.Context, key string) error {
 }
 
 // signer leaves out the start time, which clock skew could put in the future.
-func (c *azureContainer) signer(ctx context.Context, ttl time.Duration) (signer, error) {
+func (c *azureContainer) signer(ctx context.Context, _ string, ttl time.Duration) (signer, error) {
 	read := sas.BlobPermissions{Read: true}
 	if !c.delegated {
 		expires := time.Now().Add(ttl).Truncate(time.Second).UTC()

@@ -71,12 +71,12 @@ func TestS3(t *testing.T) {
 	t.Run("wrong secret", func(t *testing.T) {
 		_, err := storage.New(storage.Properties{"s3.access-key-id": testservices.AccessKey, "s3.secret-access-key": "wrong"}).
 			Within(root).Read(t.Context(), root+"/digits", 0, -1)
-		wantError(t, err, api.AccessDenied, "does not accept the credentials")
+		testservices.WantError(t, err, api.AccessDenied, "does not accept the credentials")
 	})
 	t.Run("no credentials", func(t *testing.T) {
 		t.Setenv("AWS_ACCESS_KEY_ID", "")
 		_, err := storage.New(nil).Within(root).Read(t.Context(), root+"/digits", 0, -1)
-		wantError(t, err, api.NoCredentials, "AWS_PROFILE")
+		testservices.WantError(t, err, api.NoCredentials, "AWS_PROFILE")
 	})
 }
 
@@ -94,7 +94,7 @@ func TestAzure(t *testing.T) {
 		}, nil).Within(abfss)
 		storetest.Run(t, vended, abfss)
 		_, err := vended.Sign(t.Context(), []string{abfss + "/digits"}, time.Hour)
-		wantError(t, err, api.Unsupported, "SAS token")
+		testservices.WantError(t, err, api.Unsupported, "SAS token")
 	})
 }
 
@@ -117,7 +117,7 @@ func TestGCS(t *testing.T) {
 	t.Run("no key", func(t *testing.T) {
 		t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", "")
 		_, err := storage.New(nil).Within(root).Sign(t.Context(), []string{root + "/digits"}, time.Hour)
-		wantError(t, err, api.Unsupported, "service account")
+		testservices.WantError(t, err, api.Unsupported, "service account")
 	})
 }
 
@@ -153,7 +153,7 @@ func uploads(t *testing.T, scope *storage.Scope, dir string) {
 		if err := scope.Upload(t.Context(), location, []byte("first")); err != nil {
 			t.Fatal(err)
 		}
-		wantError(t, scope.Upload(t.Context(), location, []byte("second")), api.Conflict, "exists")
+		testservices.WantError(t, scope.Upload(t.Context(), location, []byte("second")), api.Conflict, "exists")
 		if chunk, err := scope.Read(t.Context(), location, 0, -1); string(chunk.Data) != "first" {
 			t.Errorf("Read = %q, %v", chunk.Data, err)
 		}
@@ -161,7 +161,7 @@ func uploads(t *testing.T, scope *storage.Scope, dir string) {
 			t.Fatal(err)
 		}
 		_, err := scope.Read(t.Context(), location, 0, -1)
-		wantError(t, err, api.NotFound, location)
+		testservices.WantError(t, err, api.NotFound, location)
 	})
 }
 
@@ -189,12 +189,5 @@ func lasts(t *testing.T, signed storage.Signed, want time.Duration) {
 	}
 	if own, ok := remote.Expiry(signed.URLs[0]); !ok || own.Before(signed.Expires) || own.Sub(signed.Expires) > 30*time.Second {
 		t.Errorf("the URL ends at %s, but is said to end at %s", own, signed.Expires)
-	}
-}
-
-func wantError(t *testing.T, err error, code api.Code, text string) {
-	t.Helper()
-	if api.CodeOf(err) != code || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v (%s), want %s with %q", err, api.CodeOf(err), code, text)
 	}
 }

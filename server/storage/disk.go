@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -23,6 +22,9 @@ type disk struct{ prefixes []address }
 // openFile finds where key really lies, then opens that through an os.Root, so
 // that a link swapped in between the two steps cannot lead out either.
 func (d disk) openFile(key string) (*os.File, error) {
+	if file := d.openDirectly(key); file != nil {
+		return file, nil
+	}
 	target, err := filepath.EvalSymlinks(key)
 	if err != nil {
 		return nil, err
@@ -32,8 +34,26 @@ func (d disk) openFile(key string) (*os.File, error) {
 		return nil, err
 	}
 	defer root.Close()
-	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
-	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return root.OpenFile(name, readFlags, 0)
+}
+
+// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
+
+// openDirectly is the usual case, at a fraction of the system calls: the file
+// exists, and no link leaves the first prefix.
+func (d disk) openDirectly(key string) *os.File {
+	name, ok := store.Under(key, d.prefixes[0].key)
+	if !ok || name == "" || d.prefixes[0].kind != onDisk {
+		return nil
+	}
+	root, err := os.OpenRoot(d.prefixes[0].key)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	file, _ := root.OpenFile(name, readFlags, 0) // the long way finds the reason
+	return file
 }
 
 func (d disk) rootOf(target string) (root *os.Root, name string, err error) {
@@ -107,7 +127,7 @@ func (d disk) entries(ctx context.Context, prefix string, pageSize int) iter.Seq
 			for _, entry := range page {
 				isDir := entry.IsDir()
 				if entry.Type()&fs.ModeSymlink != 0 {
-					info, err := os.Stat(path.Join(prefix, entry.Name()))
+					info, err := os.Stat(filepath.Join(prefix, entry.Name()))
 					isDir = err == nil && info.IsDir()
 					if isDir && isAncestor(info, prefix) {
 						continue // a loop
@@ -139,16 +159,16 @@ func errDiskCannotSign() *api.Error {
 		Try("Copy the table to a bucket, or write a static site with `bergscope export`.")
 }
 
-func (disk) signer(context.Context, time.Duration) (signer, error) {
+func (disk) signer(context.Context, string, time.Duration) (signer, error) {
 	return signer{}, errDiskCannotSign()
 }
 
 // change runs a write from the nearest folder above key that exists.
 func (d disk) change(key string, write func(root *os.Root, name string) error) error {
-	above := path.Dir(key)
+	above := filepath.Dir(key)
 	dir, err := filepath.EvalSymlinks(above)
-	for errors.Is(err, fs.ErrNotExist) && above != path.Dir(above) {
-		above = path.Dir(above)
+	for errors.Is(err, fs.ErrNotExist) && above != filepath.Dir(above) {
+		above = filepath.Dir(above)
 		dir, err = filepath.EvalSymlinks(above)
 	}
 	if err != nil {

@@ -23,7 +23,6 @@ import (
 // that the program runs as. A person's own sign-in cannot sign.
 type gcsBucket struct {
 	portable
-	handle   *gcs.BucketHandle
 	endpoint *url.URL // nil for Google's own
 	identity googleIdentity
 }
@@ -68,7 +67,7 @@ func openGCS(ctx context.Context, name string, props Properties, transport http.
 		return nil, err
 	}
 	client.SetRetry(gcs.WithPolicy(gcs.RetryNever))
-	b.handle = client.Bucket(name)
+	b.gcs = client.Bucket(name)
 	b.blobs, err = gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: client})
 	return b, err
 }
@@ -79,7 +78,7 @@ func (b *gcsBucket) authenticate(ctx context.Context, props Properties, emulated
 	if token := props["gcs.oauth2.token"]; token != "" {
 		return &google.Credentials{TokenSource: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}, nil
 	}
-	if props["gcs.no-auth"] == "true" {
+	if props.Enabled("gcs.no-auth") {
 		return nil, nil
 	}
 	key := []byte(props["gcs.jsonkey"])
@@ -120,7 +119,7 @@ func noGoogleCredentials(err error) *api.Error {
 // iamKeyLife is how long Google promises to keep a key that it signs with.
 const iamKeyLife = 12 * time.Hour
 
-func (b *gcsBucket) signer(_ context.Context, ttl time.Duration) (signer, error) {
+func (b *gcsBucket) signer(_ context.Context, _ string, ttl time.Duration) (signer, error) {
 	cannot := api.Errorf(api.Unsupported, "these Google credentials cannot sign URLs").
 		Try("Use a service account: its key file, or `gcloud auth application-default login --impersonate-service-account` with the Token Creator role.")
 	if b.identity.PrivateKey == "" && !b.identity.throughIAM {
@@ -139,10 +138,11 @@ func (b *gcsBucket) signer(_ context.Context, ttl time.Duration) (signer, error)
 	// gocloud signs only with a key that it was handed; the SDK also finds the account for IAM.
 	sign := func(key string) (string, error) {
 		each := options
-		signed, err := b.handle.SignedURL(key, &each)
+		signed, err := b.gcs.SignedURL(key, &each)
 		if err != nil {
-			cannot.Detail = withoutQueries(err.Error())
-			return "", cannot
+			refused := *cannot
+			refused.Detail = withoutQueries(err.Error())
+			return "", &refused
 		}
 		return signed, nil
 	}

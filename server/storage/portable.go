@@ -5,16 +5,45 @@ import (
 	"iter"
 	"strings"
 
+	gcs "cloud.google.com/go/storage"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
 // portable is the part of a bucket that gocloud makes the same on S3 and GCS.
-type portable struct{ blobs *blob.Bucket }
+type portable struct {
+	blobs *blob.Bucket
+	gcs   *gcs.BucketHandle // nil on S3
+}
+
+// literal undoes gocloud's rewriting of keys, by which a partition folder such
+// as "note=wait.../" that another program wrote could not be found.
+func (p portable) literal(key string) func(as func(any) bool) error {
+	return func(as func(any) bool) error {
+		var (
+			get    *s3.GetObjectInput
+			list   *s3.ListObjectsV2Input
+			object **gcs.ObjectHandle
+			query  *gcs.Query
+		)
+		switch {
+		case as(&get):
+			get.Key = &key
+		case as(&list):
+			list.Prefix = &key
+		case as(&object):
+			*object = p.gcs.Object(key)
+		case as(&query):
+			query.Prefix = key
+		}
+		return nil
+	}
+}
 
 func (p portable) open(ctx context.Context, key string, offset, length int64) (*Object, error) {
-	reader, err := p.blobs.NewRangeReader(ctx, key, offset, length, nil)
+	reader, err := p.blobs.NewRangeReader(ctx, key, offset, length, &blob.ReaderOptions{BeforeRead: p.literal(key)})
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +53,7 @@ func (p portable) open(ctx context.Context, key string, offset, length int64) (*
 func (p portable) entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
 		for token := blob.FirstPageToken; len(token) > 0; {
-			objects, next, err := p.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix, Delimiter: "/"})
+			objects, next, err := p.blobs.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix, Delimiter: "/", BeforeList: p.literal(prefix)})
 			if err != nil {
 				yield(store.Entry{}, err)
 				return

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -84,11 +83,11 @@ func (b *s3Bucket) connect(ctx context.Context, region string, adjust func(*s3.O
 // pathStyle is the default for other stores than AWS, since it needs no DNS
 // name for each bucket. Alibaba's and Tencent's refuse it.
 func (b *s3Bucket) pathStyle(endpoint string) bool {
-	if style, err := strconv.ParseBool(b.props["s3.path-style-access"]); err == nil {
-		return style
+	if b.props["s3.path-style-access"] != "" {
+		return b.props.Enabled("s3.path-style-access")
 	}
-	if virtual, err := strconv.ParseBool(b.props["s3.force-virtual-addressing"]); err == nil {
-		return !virtual
+	if b.props["s3.force-virtual-addressing"] != "" {
+		return !b.props.Enabled("s3.force-virtual-addressing")
 	}
 	u, err := url.Parse(endpoint)
 	if err != nil {
@@ -158,15 +157,22 @@ func (b *s3Bucket) remove(ctx context.Context, key string) error {
 	return b.try(ctx, func(r *s3Route) error { return r.remove(ctx, key) })
 }
 
-func (b *s3Bucket) signer(ctx context.Context, ttl time.Duration) (signer, error) {
+func (b *s3Bucket) signer(ctx context.Context, first string, ttl time.Duration) (signer, error) {
+	// A signature names the region, and only a request reveals a wrong one.
+	if !b.route.Load().proven.Load() {
+		if object, err := b.open(ctx, first, 0, 1); err == nil {
+			_ = object.Close()
+		}
+	}
+	route := b.route.Load()
+	if route.missing != nil {
+		cannot := NoAWSCredentials(route.missing)
+		cannot.Code, cannot.Cause = api.Unsupported, "URLs cannot be signed without AWS credentials"
+		return signer{}, cannot
+	}
 	creds, err := b.cfg.Credentials.Retrieve(ctx)
 	if err != nil {
-		if b.route.Load().missing == nil {
-			return signer{}, NoAWSCredentials(err)
-		}
-		cannot := *NoAWSCredentials(err)
-		cannot.Code, cannot.Cause = api.Unsupported, "URLs cannot be signed without AWS credentials"
-		return signer{}, &cannot
+		return signer{}, NoAWSCredentials(err)
 	}
 	now := time.Now().Truncate(time.Second)
 	ends := awsExpiry(creds, b.props)
@@ -175,22 +181,11 @@ func (b *s3Bucket) signer(ctx context.Context, ttl time.Duration) (signer, error
 		return signer{}, api.Errorf(api.Expired, "the AWS credentials expired at %s", ends.UTC().Format(time.DateTime+" MST")).
 			Try("Renew them, for example with `aws sso login`.")
 	}
-	var blobs *blob.Bucket
+	// The batch keeps to these credentials, so that its expiry is true.
+	fixed := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return creds, nil })
+	blobs, err := b.connect(ctx, route.region, func(o *s3.Options) { o.Credentials = fixed })
 	sign := func(key string) (string, error) {
-		if blobs == nil {
-			// A signature names the region, and only a request reveals a wrong one.
-			if !b.route.Load().proven.Load() {
-				if object, err := b.open(ctx, key, 0, 1); err == nil {
-					_ = object.Close()
-				}
-			}
-			// The batch keeps to these credentials, so that its expiry is true.
-			fixed := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return creds, nil })
-			if blobs, err = b.connect(ctx, b.route.Load().region, func(o *s3.Options) { o.Credentials = fixed }); err != nil {
-				return "", err
-			}
-		}
-		return blobs.SignedURL(ctx, key, &blob.SignedURLOptions{Expiry: ttl})
+		return blobs.SignedURL(ctx, key, &blob.SignedURLOptions{Expiry: ttl, BeforeSign: route.literal(key)})
 	}
-	return signer{sign: sign, expires: now.Add(ttl), temporary: creds.SessionToken != "" && ends.IsZero()}, nil
+	return signer{sign: sign, expires: now.Add(ttl), temporary: creds.SessionToken != "" && ends.IsZero()}, err
 }

@@ -8,10 +8,10 @@ import (
 	"iter"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // Scope is a store.Driver and store.Lister that reaches only what lies at or
@@ -85,7 +85,7 @@ func (s *Scope) Open(ctx context.Context, location string, offset, length int64)
 		object, err := b.open(watched, a.key, offset, length)
 		if err == nil {
 			explain := func(err error) error { return diagnose(ctx, a, location, err) }
-			return &Object{ReadCloser: &body{object, cancel, explain}, Size: object.Size}, nil
+			return &Object{ReadCloser: explained{httpfetch.Watched(object, cancel), explain}, Size: object.Size}, nil
 		}
 		cancel()
 		if replyOf(err).status != http.StatusRequestedRangeNotSatisfiable {
@@ -103,25 +103,18 @@ func (s *Scope) Open(ctx context.Context, location string, offset, length int64)
 	return &Object{ReadCloser: http.NoBody, Size: first.Size}, nil
 }
 
-// body gives up on a store that falls silent, and explains read errors.
-type body struct {
+// explained diagnoses a body's read errors.
+type explained struct {
 	io.ReadCloser
-	cancel  context.CancelFunc
 	explain func(error) error
 }
 
-func (b *body) Read(p []byte) (int, error) {
-	defer time.AfterFunc(patience, b.cancel).Stop()
-	n, err := b.ReadCloser.Read(p)
+func (e explained) Read(p []byte) (int, error) {
+	n, err := e.ReadCloser.Read(p)
 	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
-		err = b.explain(err)
+		err = e.explain(err)
 	}
 	return n, err
-}
-
-func (b *body) Close() error {
-	defer b.cancel()
-	return b.ReadCloser.Close()
 }
 
 // largestReservation is the most memory that a store's word for a size can
@@ -199,58 +192,6 @@ func (s *Scope) List(ctx context.Context, dir string) ([]store.Entry, error) {
 		entries = append(entries, entry)
 	}
 	return entries, nil
-}
-
-// Signed is a batch of presigned GET URLs.
-type Signed struct {
-	// URLs has one entry for each location, in order.
-	URLs []string
-	// Expires is when the first of them stops working, which the store's limit
-	// or the end of the credentials can make earlier than was asked.
-	Expires time.Time
-	// Temporary is set when the credentials may end before Expires, at a time
-	// that they do not state.
-	Temporary bool
-}
-
-// Sign makes URLs that need no credentials. Where the store or the credentials
-// cannot sign, as on disk, the error is api.Unsupported.
-func (s *Scope) Sign(ctx context.Context, locations []string, ttl time.Duration) (Signed, error) {
-	if ttl < time.Second {
-		return Signed{}, api.Errorf(api.Invalid, "a URL must last at least a second, not %s", ttl)
-	}
-	signed := Signed{URLs: make([]string, len(locations)), Expires: time.Now().Add(ttl)}
-	signers := map[bucket]signer{}
-	for i, location := range locations {
-		b, a, err := s.reach(ctx, location)
-		if err != nil {
-			return Signed{}, err
-		}
-		if a.kind == onDisk {
-			return Signed{}, errDiskCannotSign().In(location)
-		}
-		batch, ok := signers[b]
-		if !ok {
-			if batch, err = b.signer(ctx, ttl); err != nil {
-				return Signed{}, diagnose(ctx, a, location, err)
-			}
-			signers[b] = batch
-			signed.Temporary = signed.Temporary || batch.temporary
-			signed.Expires = earlier(signed.Expires, batch.expires)
-		}
-		if signed.URLs[i], err = batch.sign(a.key); err != nil {
-			return Signed{}, diagnose(ctx, a, location, err)
-		}
-	}
-	return signed, nil
-}
-
-// earlier returns the earlier time, where zero is never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // Upload writes a new object. One that exists already is api.Conflict.

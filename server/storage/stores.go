@@ -12,12 +12,14 @@ import (
 	"iter"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/remote"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // Properties are Iceberg's storage settings, such as "s3.endpoint". What they
@@ -34,12 +36,30 @@ func (p Properties) First(keys ...string) string {
 	return ""
 }
 
+// Enabled reports whether a setting is true, in any spelling that PyIceberg takes.
+func (p Properties) Enabled(key string) bool {
+	return slices.Contains([]string{"true", "t", "yes", "y", "on", "1"}, strings.ToLower(p[key]))
+}
+
 // Merged returns p with over laid on top.
 func (p Properties) Merged(over Properties) Properties {
 	merged := Properties{}
 	maps.Copy(merged, p)
 	maps.Copy(merged, over)
 	return merged
+}
+
+// vended is [Properties.Merged] for a catalog's settings. Its key replaces all
+// of the user's AWS identity, whose token or role would not go with it.
+func (p Properties) vended(over Properties) Properties {
+	merged := p.Merged(nil)
+	if over["s3.access-key-id"] != "" {
+		for _, name := range []string{"session-token", "session-token-expires-at-ms", "role-arn"} {
+			delete(merged, "s3."+name)
+			delete(merged, "client."+name)
+		}
+	}
+	return merged.Merged(over)
 }
 
 // Credential is settings for the locations that start with Prefix, as a REST
@@ -71,13 +91,14 @@ type bucket interface {
 	open(ctx context.Context, key string, offset, length int64) (*Object, error)
 	// entries yields what lies directly under prefix, which is empty or ends in a slash.
 	entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error]
-	signer(ctx context.Context, ttl time.Duration) (signer, error)
+	// signer starts a batch whose first key is first.
+	signer(ctx context.Context, first string, ttl time.Duration) (signer, error)
 	// create fails if the object exists.
 	create(ctx context.Context, key string, data []byte) error
 	remove(ctx context.Context, key string) error
 }
 
-// signer signs one batch of URLs with one set of credentials.
+// signer signs one batch of URLs, concurrently, with one set of credentials.
 type signer struct {
 	sign      func(key string) (string, error)
 	expires   time.Time
@@ -94,8 +115,6 @@ type Object struct {
 const (
 	// connections is how many are kept open to each host.
 	connections = 64
-	// patience is how long a store may stay silent.
-	patience = 60 * time.Second
 	// longestSignature is the most that S3, GCS and Azure's delegation keys allow.
 	longestSignature = 7 * 24 * time.Hour
 )
@@ -109,7 +128,7 @@ func New(props Properties) *Stores {
 
 func tune(t *http.Transport) {
 	t.MaxIdleConnsPerHost = connections
-	t.ResponseHeaderTimeout = patience
+	t.ResponseHeaderTimeout = httpfetch.Patience
 }
 
 // With returns stores that have further settings: config everywhere, and each
@@ -118,7 +137,7 @@ func (s *Stores) With(config Properties, vended []Credential) *Stores {
 	if len(config) == 0 && len(vended) == 0 {
 		return s
 	}
-	return &Stores{props: s.props.Merged(config), vended: vended, transport: s.transport, buckets: map[bucketKey]bucket{}}
+	return &Stores{props: s.props.vended(config), vended: vended, transport: s.transport, buckets: map[bucketKey]bucket{}}
 }
 
 // credentialFor returns the index of the longest matching prefix, or -1. A
@@ -146,7 +165,7 @@ func (s *Stores) bucket(ctx context.Context, key bucketKey) (bucket, error) {
 	}
 	props := s.props
 	if key.credential >= 0 {
-		props = props.Merged(s.vended[key.credential].Config)
+		props = props.vended(s.vended[key.credential].Config)
 	}
 	// The clients outlive the request that first needs them.
 	ctx = context.WithoutCancel(ctx)

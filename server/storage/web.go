@@ -59,7 +59,7 @@ func (h *webHost) entries(ctx context.Context, prefix string, _ int) iter.Seq2[s
 }
 
 // signer gives plain URLs, which need no signature and never expire.
-func (h *webHost) signer(context.Context, time.Duration) (signer, error) {
+func (h *webHost) signer(context.Context, string, time.Duration) (signer, error) {
 	return signer{sign: func(key string) (string, error) { return store.URL(h.origin + "/" + key), nil }}, nil
 }
 

@@ -23,7 +23,7 @@ func Files() map[string][]byte {
 	// Each has its own content, so reading one for another is caught.
 	for _, key := range []string{
 		"odd/ts=10%3A00/f", "odd/ts=10:00/f", "odd/a+b/f", "odd/a b/f", "odd/a%20b/f", "odd/100%/f",
-		"odd/q?x#y&z/f", "odd/größe=日本/f", "odd/p=a%2Fb/f", "odd/plain",
+		"odd/q?x#y&z/f", "odd/größe=日本/f", "odd/p=a%2Fb/f", "odd/plain", "odd/s=wait.../f",
 	} {
 		files[key] = []byte("in " + key)
 	}
@@ -145,8 +145,9 @@ func (s suite) listing(t *testing.T) {
 	}
 	for dir, want := range map[string]string{
 		"":                "digits|empty|large.bin|odd/",
-		"/odd":            "100%/|a b/|a%20b/|a+b/|größe=日本/|p=a%2Fb/|plain|q?x#y&z/|ts=10%3A00/|ts=10:00/",
+		"/odd":            "100%/|a b/|a%20b/|a+b/|größe=日本/|p=a%2Fb/|plain|q?x#y&z/|s=wait.../|ts=10%3A00/|ts=10:00/",
 		"/odd/ts=10%3A00": "f",
+		"/odd/s=wait...":  "f",
 		"/odd/a+b/":       "f",
 		"/od":             "", // a prefix of a name is no folder
 		"/absent":         "",
