@@ -9,11 +9,11 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/inflate"
 )
 
 // MaxBlockSize is the most that one block may hold once decompressed. Writers
@@ -25,7 +25,7 @@ const MaxBlockSize = 512 << 20
 type Decompressor struct {
 	in    bytes.Reader
 	out   bytes.Buffer
-	flate io.ReadCloser
+	flate inflate.Inflater
 	zstd  *zstd.Decoder
 }
 
@@ -35,7 +35,7 @@ func (z *Decompressor) Decompress(codec string, block []byte) ([]byte, error) {
 	case "null":
 		return block, nil
 	case "deflate":
-		return z.drain(z.inflater(block))
+		return z.inflate(block)
 	case "snappy":
 		return z.snappy(block)
 	case "zstandard", "zstd":
@@ -48,12 +48,15 @@ func (z *Decompressor) Decompress(codec string, block []byte) ([]byte, error) {
 		Try("Rewrite it with deflate, snappy, zstd or bzip2.")
 }
 
-func (z *Decompressor) inflater(block []byte) io.Reader {
-	z.in.Reset(block)
-	if resetter, ok := z.flate.(flate.Resetter); !ok || resetter.Reset(&z.in, nil) != nil {
-		z.flate = flate.NewReader(&z.in)
+func (z *Decompressor) inflate(block []byte) ([]byte, error) {
+	data, err := z.flate.Inflate(block, MaxBlockSize)
+	switch {
+	case errors.Is(err, inflate.ErrTooLarge):
+		return nil, blockTooLarge()
+	case err != nil:
+		return nil, undecodable(err)
 	}
-	return z.flate
+	return data, nil
 }
 
 func (z *Decompressor) zstandard(block []byte) (data []byte, err error) {

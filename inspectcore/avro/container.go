@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 const (
@@ -68,10 +71,10 @@ func (h *Header) Codec() string {
 func (h *Header) NextBlock(data []byte) (block Block, size int, err error) {
 	d := Decoder{buf: data}
 	block = Block{Records: d.Long(), Data: d.Bytes()}
-	switch sync := d.Fixed(syncSize); {
+	switch marker := d.Fixed(syncSize); {
 	case d.err != nil:
 		return Block{}, 0, d.err
-	case block.Records < 0 || !bytes.Equal(sync, h.sync):
+	case block.Records < 0 || !bytes.Equal(marker, h.sync):
 		return Block{}, 0, errors.New("a block does not end with the file's sync marker")
 	}
 	return block, d.pos, nil
@@ -106,20 +109,36 @@ func (d *Decoder) Each(data []byte, records int64, read func(*Decoder)) error {
 	return d.err
 }
 
+// Limits on a file that is read whole, such as a manifest. Writers aim for 8 MB,
+// which is some tens of thousands of records.
+const (
+	maxRecords       = 4_000_000
+	maxInflatedBytes = 2 << 30
+)
+
+var decompressors = sync.Pool{New: func() any { return new(Decompressor) }}
+
 // EachRecord calls read for every record of the whole file whose header this
 // is. Bytes from the decoder last only until read returns.
 func (h *Header) EachRecord(file []byte, read func(*Decoder)) error {
-	var (
-		z Decompressor
-		d Decoder
-	)
+	z := decompressors.Get().(*Decompressor)
+	defer decompressors.Put(z)
+	var d Decoder
+	var records, inflated int64
+	codec := h.Codec()
 	for block, err := range h.Blocks(file) {
 		if err != nil {
 			return err
 		}
-		data, err := z.Decompress(h.Codec(), block.Data)
+		data, err := z.Decompress(codec, block.Data)
 		if err != nil {
 			return err
+		}
+		// A count that the block cannot hold is damage, which Each reports.
+		records, inflated = records+min(block.Records, int64(len(data))+emptyItems), inflated+int64(len(data))
+		if records > maxRecords || inflated > maxInflatedBytes {
+			return api.Errorf(api.TooLarge, "it holds more than %s records or %s", api.Count(maxRecords), api.Size(maxInflatedBytes)).
+				Try("Rewrite the table's manifests into smaller ones.")
 		}
 		if err := d.Each(data, block.Records, read); err != nil {
 			return err

@@ -10,16 +10,17 @@ import (
 // ErrTruncated reports bytes that end in the middle of something.
 var ErrTruncated = errors.New("it is cut short")
 
-// emptyItems is how many items of no width, such as nulls, one run may hold.
-// Any other count is bounded by the bytes that are left.
-const emptyItems = 1 << 12
+// emptyItems is how many items of no width, such as nulls, one block may hold.
+// Any other count is bounded by the block's bytes.
+const emptyItems = 1 << 16
 
 // Decoder reads Avro's binary encoding from a slice. After a failure every
 // read gives a zero value, so callers check Err once per record or block.
 type Decoder struct {
-	buf []byte
-	pos int
-	err error
+	buf   []byte
+	pos   int
+	items int // in all the arrays and maps so far
+	err   error
 }
 
 // NewDecoder returns a decoder of data.
@@ -148,11 +149,12 @@ func (d *Decoder) Items() int {
 		n = -n
 		d.Long() // the run's size in bytes
 	}
-	if uint64(n) > uint64(d.Remaining()+emptyItems) {
+	if uint64(n) > uint64(len(d.buf)+emptyItems-d.items) {
 		d.Fail(ErrTruncated)
 	}
 	if d.err != nil {
 		return 0
 	}
+	d.items += int(n)
 	return int(n)
 }

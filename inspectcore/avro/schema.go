@@ -70,8 +70,9 @@ type Schema struct {
 	AdjustToUTC               *bool // of a timestamp, if the schema says
 	ElementID, KeyID, ValueID int   // of an array or a map, or NoID
 
-	nodes   int // in this subtree
-	varints int // the value is exactly this many varints, or 0 if it is anything else
+	nodes   int  // in this subtree
+	varints int  // the value is exactly this many varints, or 0 if it is anything else
+	empty   bool // the value takes no bytes
 }
 
 // Field is a member of a record.
@@ -240,6 +241,7 @@ func number(node map[string]any, key string, absent int) int {
 // measure works out nodes and varints from the children's.
 func (s *Schema) measure() {
 	s.nodes, s.varints = 1, 0
+	s.empty = s.Kind == Null || s.Kind == Record || s.Kind == Fixed && s.Size == 0
 	switch s.Kind {
 	case Int, Long, Enum:
 		s.varints = 1
@@ -253,6 +255,7 @@ func (s *Schema) measure() {
 		for _, f := range s.Fields {
 			s.nodes += f.Type.nodes
 			s.varints += f.Type.varints
+			s.empty = s.empty && f.Type.empty
 		}
 		if slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Type.varints == 0 }) {
 			s.varints = 0

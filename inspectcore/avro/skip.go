@@ -7,7 +7,7 @@ import (
 
 // Skip passes over one value without building it.
 func (d *Decoder) Skip(s *Schema) {
-	if s = d.Branch(s); s == nil {
+	if s = d.Branch(s); s == nil || s.empty {
 		return
 	}
 	switch s.Kind {
@@ -39,6 +39,8 @@ func (d *Decoder) Skip(s *Schema) {
 func (d *Decoder) skipItems(s *Schema, n int) {
 	item := s.Items
 	switch {
+	case s.Kind == Array && item.empty:
+		return
 	case s.Kind == Array && item.varints > 0:
 		d.skipVarints(n * item.varints)
 		return
