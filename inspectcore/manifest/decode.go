@@ -12,7 +12,7 @@ import (
 // entryDecoder builds the entries of one manifest.
 type entryDecoder struct {
 	options   *Options
-	plan      *plan
+	fields    []field
 	file      *File
 	partition *partitionReader
 	noValues  []any // the partition of an entry that records none
@@ -37,7 +37,7 @@ func (r *entryDecoder) readEntry(d *avro.Decoder) {
 	if id := r.file.AddedSnapshotID; id != nil {
 		e.SnapshotID = *id
 	}
-	r.readFields(d, r.plan.fields, e)
+	r.readFields(d, r.fields, e)
 	switch {
 	case e.Status < Existing || e.Status > Deleted:
 		d.Fail(fmt.Errorf("an entry has the unknown status %d", e.Status))

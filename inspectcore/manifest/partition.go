@@ -78,6 +78,9 @@ func partitionValue(v any, written *avro.Schema, t iceberg.Type) (any, error) {
 	if _, unknown := t.(iceberg.UnknownType); unknown || v == nil {
 		return v, nil // the source column is gone; the value still tells partitions apart
 	}
+	if _, isText := t.(iceberg.StringType); isText && written.Kind < avro.Bytes {
+		return fmt.Sprint(v), nil // the result of a transform that is not known
+	}
 	// A bound is decoded by its width, which settles promotions too.
 	var encoded []byte
 	switch x := v.(type) {

@@ -39,6 +39,7 @@ func (o *Options) wants(id int) bool {
 // plan is how to decode the records of one Avro schema under some Options.
 type plan struct {
 	fields    []field
+	trimmed   []field      // those that a Trimmer leaves
 	partition *avro.Schema // nil if it is skipped or absent
 }
 
@@ -60,5 +61,16 @@ func newPlan(schemaText []byte, o *Options) (*plan, error) {
 			}
 		}
 	}
+	p.trimmed = withoutSkipped(p.fields)
 	return p, nil
+}
+
+func withoutSkipped(fields []field) []field {
+	kept := slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return f.skip })
+	for i := range kept {
+		if kept[i].id == FieldDataFile {
+			kept[i].members = withoutSkipped(kept[i].members)
+		}
+	}
+	return kept
 }

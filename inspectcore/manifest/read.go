@@ -26,7 +26,7 @@ func Read(ctx context.Context, t *source.Table, f File, options Options) ([]Entr
 	if err != nil {
 		return nil, err
 	}
-	return (&reader{table: t, options: options}).decode(ctx, &f, data)
+	return (&reader{table: t, options: options}).decode(ctx, &f, data, nil)
 }
 
 // Entries yields the entries of the manifests in order, while later manifests
@@ -57,6 +57,7 @@ func Map[R any](
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		r, ahead := &reader{table: t, options: options}, newPrefetcher(ctx, t, files)
+		trim, helpers := offloaded(t, files, options)
 		places := make([]int, len(files))
 		for i := range places {
 			places[i] = i
@@ -66,14 +67,14 @@ func Map[R any](
 			if err != nil {
 				return result, err
 			}
-			entries, err := r.decode(ctx, &files[i], data)
+			entries, err := r.decode(ctx, &files[i], data, trim(ctx, data))
 			if err != nil {
 				return result, err
 			}
 			return use(&files[i], entries)
 		}
 		done := 0
-		for result, err := range parallel.Ordered(ctx, places, runtime.GOMAXPROCS(0)+1, work) {
+		for result, err := range parallel.Ordered(ctx, places, runtime.GOMAXPROCS(0)+1+helpers, work) {
 			done++
 			progress.Step(ctx, "manifests", done, len(files))
 			if !yield(result, err) || err != nil {

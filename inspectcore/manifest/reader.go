@@ -20,8 +20,7 @@ type reader struct {
 	table   *source.Table
 	options Options
 
-	plans         sync.Map // by schema text: a table's manifests have few schemas
-	decompressors sync.Pool
+	plans sync.Map // by schema text: a table's manifests have few schemas
 }
 
 func (r *reader) plan(header *avro.Header) (*plan, error) {
@@ -36,19 +35,31 @@ func (r *reader) plan(header *avro.Header) (*plan, error) {
 	return p, err
 }
 
-// decode builds the entries of a manifest from its bytes.
-func (r *reader) decode(ctx context.Context, f *File, data []byte) (entries []Entry, err error) {
+// decode builds the entries of a manifest from its bytes, and from what a
+// Trimmer made of them unless that is nil.
+func (r *reader) decode(ctx context.Context, f *File, data, trimmed []byte) (entries []Entry, err error) {
 	defer func() { err = api.Damaged(f.Path, "manifest", err) }()
 	header, err := avro.ReadHeader(data)
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := r.newDecoder(f, header)
+	p, err := r.plan(header)
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := r.newDecoder(f, p)
 	if err != nil {
 		return nil, err
 	}
 	decoder.entries = make([]Entry, 0, max(min(f.Entries(), int64(len(data))/16), 0))
-	if err := r.eachRecord(ctx, header, data, decoder.readEntry); err != nil {
+	if trimmed == nil {
+		decoder.fields = p.fields
+		err = header.EachRecord(data, interruptible(ctx, decoder.readEntry))
+	} else {
+		decoder.fields = p.trimmed
+		err = eachTrimmed(ctx, trimmed, decoder.readEntry)
+	}
+	if err != nil {
 		return nil, err
 	}
 	// A file cut between blocks is valid Avro. Recorded lengths and counts are
@@ -62,12 +73,8 @@ func (r *reader) decode(ctx context.Context, f *File, data []byte) (entries []En
 	return decoder.entries, nil
 }
 
-func (r *reader) newDecoder(f *File, header *avro.Header) (*entryDecoder, error) {
-	p, err := r.plan(header)
-	if err != nil {
-		return nil, err
-	}
-	decoder := &entryDecoder{options: &r.options, plan: p, file: f}
+func (r *reader) newDecoder(f *File, p *plan) (*entryDecoder, error) {
+	decoder := &entryDecoder{options: &r.options, file: f}
 	if !r.options.wants(FieldPartition) {
 		return decoder, nil
 	}
@@ -84,30 +91,16 @@ func (r *reader) newDecoder(f *File, header *avro.Header) (*entryDecoder, error)
 	return decoder, err
 }
 
-func (r *reader) eachRecord(ctx context.Context, header *avro.Header, data []byte, read func(*avro.Decoder)) error {
-	z, ok := r.decompressors.Get().(*avro.Decompressor)
-	if !ok {
-		z = new(avro.Decompressor)
-	}
-	defer r.decompressors.Put(z)
-	var d avro.Decoder
-	codec, unchecked := header.Codec(), int64(checkEvery)
-	for block, err := range header.Blocks(data) {
-		if err != nil {
-			return err
-		}
-		if unchecked += block.Records; unchecked >= checkEvery {
-			if unchecked = 0; progress.Check(ctx) != nil {
-				return ctx.Err()
+// interruptible makes a reader of records look at the context now and then.
+func interruptible(ctx context.Context, read func(*avro.Decoder)) func(*avro.Decoder) {
+	calls := 0
+	return func(d *avro.Decoder) {
+		if calls++; calls%checkEvery == 1 {
+			if err := progress.Check(ctx); err != nil {
+				d.Fail(err)
+				return
 			}
 		}
-		records, err := z.Decompress(codec, block.Data)
-		if err != nil {
-			return err
-		}
-		if err := d.Each(records, block.Records, read); err != nil {
-			return err
-		}
+		read(d)
 	}
-	return nil
 }

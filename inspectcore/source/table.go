@@ -25,10 +25,13 @@ type Options struct {
 	Offload Offloader
 }
 
-// Offloader runs a named task elsewhere. Natively goroutines do as well, so there is none.
+// Offloader runs a manifest.Trimmer on other threads. Natively goroutines do as
+// well, so there is none.
 type Offloader interface {
-	Workers() int
-	Do(ctx context.Context, task string, args, data []byte) ([]byte, error)
+	// Start has the threads started, and returns how many manifests they take at once.
+	Start() int
+	// Trim gives nil if no thread is free, or if the work fails.
+	Trim(ctx context.Context, options string, manifest []byte) []byte
 }
 
 // Table is one version of a table, and the way to its files. It is safe for

@@ -21,10 +21,10 @@ import (
 func main() {
 	paceCollector()
 	worker := js.Global().Get("bergscopeWorker") // from web/js/worker.js
-	if role := worker.Get("role").String(); role == "engine" {
+	if worker.Get("role").String() == "engine" {
 		serve(worker)
 	} else {
-		serveHelper(worker, role)
+		serveHelper(worker)
 	}
 	select {}
 }
@@ -35,11 +35,8 @@ func serve(worker js.Value) {
 	port := worker.Get("port")
 	send := func(reply api.Reply) {
 		text, _ := json.Marshal(reply) // a plain struct
-		body, transfer := jsutil.Array(reply.Body), []any{}
-		if body.Truthy() {
-			transfer = append(transfer, body.Get("buffer"))
-		}
-		port.Call("postMessage", map[string]any{"reply": string(text), "body": body}, transfer)
+		body := jsutil.Array(reply.Body)
+		port.Call("postMessage", map[string]any{"reply": string(text), "body": body}, transferred(body))
 	}
 
 	var engine *session.Session
