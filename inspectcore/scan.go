@@ -18,7 +18,7 @@ func (t *Table) MetadataTable(name string) (*metatable.Table, error) {
 
 func (t *Table) scanOps() handlers {
 	return handlers{
-		api.OpScan:       func(ctx context.Context, r api.Request) (Answer, error) { return records(t.scan(ctx, r)) },
+		api.OpScan: func(ctx context.Context, r api.Request) (Answer, error) { return records(t.scan(ctx, r)) },
 	}
 }
 

@@ -45,4 +45,6 @@ func (s *Snapshot) Engine() string {
 }
 
 // JobName returns the name of the application that the summary names, or "".
-func (s *Snapshot) JobName() string { return cmp.Or(s.Summary["app-name"], s.Summary["spark.app.name"]) }
+func (s *Snapshot) JobName() string {
+	return cmp.Or(s.Summary["app-name"], s.Summary["spark.app.name"])
+}

@@ -35,7 +35,9 @@ func TestSelect(t *testing.T) {
 		{"a map's key and value", "snapshots", func(s scan) scan { return s.Select("summary.key", "summary.value") }, "summary: map<string, string>"},
 		{"part of a struct", "entries", func(s scan) scan { return s.Select("data_file.record_count") }, "data_file: struct<record_count: long>"},
 		{"a metric", "files", func(s scan) scan { return s.Select("readable_metrics.id.upper_bound") }, "readable_metrics: struct<id: struct<upper_bound: int>>"},
-		{"inside a list", "manifests", func(s scan) scan { return s.Select("partition_summaries.element.contains_null", "partition_summaries.upper_bound") },
+		{"inside a list", "manifests", func(s scan) scan {
+			return s.Select("partition_summaries.element.contains_null", "partition_summaries.upper_bound")
+		},
 			"partition_summaries: list<struct<contains_null: boolean, upper_bound: string>>"},
 		{"a star", "history", func(s scan) scan { return s.Select("parent_id", "*") },
 			"made_current_at: timestamptz, snapshot_id: long, parent_id: long, is_current_ancestor: boolean"},

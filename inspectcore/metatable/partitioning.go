@@ -55,13 +55,18 @@ func (p *partitioning) stats(m *manifest.File, fieldID int) values.Stats {
 // unified asks for a unified field's statistics in the terms of one spec.
 func (p *partitioning) unified(specID, fieldID int, stats func([]iceberg.NestedField) values.StatsFunc) values.Stats {
 	i := slices.IndexFunc(p.Fields, hasID(fieldID))
-	if _, known := p.meta.Spec(specID); !known || i < 0 {
+	spec, known := p.meta.Spec(specID)
+	if !known || i < 0 {
 		return values.Unknown()
 	}
-	if own, place := p.Own(specID), p.Place(i, specID); place >= 0 {
-		return stats(own)(own[place].ID)
+	own, place := p.Own(specID), p.Place(i, specID)
+	if place < 0 {
+		return values.Stats{Values: 1, Nulls: 1}
 	}
-	return values.Stats{Values: 1, Nulls: 1}
+	if _, opaque := spec.Fields[place].Transform.(iceberg.UnknownTransform); opaque {
+		return values.Unknown() // its bounds are of a type that is not known either
+	}
+	return stats(own)(own[place].ID)
 }
 
 // shared returns the tuple that a manifest's summaries prove all its entries to

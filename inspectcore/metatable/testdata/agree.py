@@ -201,6 +201,10 @@ def inspect_tables(files, snapshot_id):
             rows = getattr(inspect, name)(*[snapshot_id] * bool(snapshot_id)).to_pylist()
         except Exception:
             continue
+        partitions = [row.get("data_file", row).get("partition", {}) for row in rows]
+        for field in {k for p in partitions for k, v in p.items() if isinstance(v, float)}:  # it rounds doubles to floats
+            for partition in partitions:
+                del partition[field]
         yield name, [mend(row) for row in rows]
 
 
@@ -210,9 +214,6 @@ def mend(row):
     row = {k: v for k, v in row.items() if not k.startswith(("last_updated_", "position_delete_", "equality_delete_"))}
     if row.get("operation") == "None":
         row["operation"] = None
-    partition = row.get("data_file", row).get("partition", {})
-    for name in [k for k, v in partition.items() if isinstance(v, float)]:  # it rounds doubles to floats
-        del partition[name]
     for summary in row.get("partition_summaries", []):
         for key in ("lower_bound", "upper_bound"):
             if re.fullmatch(r"[\w+/]{22}==", summary[key] or ""):  # it prints a uuid as binary
