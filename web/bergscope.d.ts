@@ -44,7 +44,7 @@ export interface Selector {
   schema?: string | number;
 }
 
-export interface Query extends Selector {
+export interface Query {
   select?: string[] | string;
   /** A subset of SQL's WHERE. */
   where?: string;
@@ -53,17 +53,23 @@ export interface Query extends Selector {
   count?: boolean;
 }
 
-export interface RowsQuery extends Query {
+export interface ScanQuery extends Query, Selector {
+  /** As in "record_count desc, file_path". */
+  orderBy?: string;
+  /** Matches column names in any case. */
+  ignoreCase?: boolean;
+}
+
+export interface RowsQuery extends ScanQuery {
   /** From column to Iceberg type name. */
   cast?: Record<string, string>;
   /** "I/N", with I from 0. */
   shard?: string;
 }
 
-export interface ScanQuery extends Query {
-  /** As in "record_count desc, file_path". */
-  orderBy?: string;
-  ignoreCase?: boolean;
+export interface ChangesQuery extends Query {
+  /** The columns that identify a row, so that a changed row is an update. */
+  key?: string[] | string;
 }
 
 export interface Table {
@@ -72,7 +78,7 @@ export interface Table {
   /** What one should know about how the table was opened. */
   readonly notes: string[];
 
-  describe<F extends Format = "jsonl">(options?: Options<F>): Answer<F>;
+  describe<F extends Format = "jsonl">(options?: Options<F, Selector>): Answer<F>;
   /** One record per snapshot, oldest first. */
   log<F extends Format = "jsonl">(options?: Options<F>): Answer<F>;
   rows<F extends Format = "jsonl">(options?: Options<F, RowsQuery>): Answer<F>;
@@ -83,9 +89,9 @@ export interface Table {
   /** The changes to a field, given its id or a current or former dotted name. */
   lineage<F extends Format = "jsonl">(field: string | number, options?: Options<F>): Answer<F>;
   /** The net row changes between two snapshots, given as ids or refs. */
-  diff<F extends Format = "jsonl">(from: Id, to: Id, options?: Options<F, { key?: string[] | string; where?: string; limit?: number }>): Answer<F>;
+  diff<F extends Format = "jsonl">(from: Id, to: Id, options?: Options<F, ChangesQuery>): Answer<F>;
   /** Each change to the matching rows, oldest first. A string is the `where`. */
-  blame<F extends Format = "jsonl">(options: string | Options<F, { where: string; key?: string[] | string; limit?: number }>): Answer<F>;
+  blame<F extends Format = "jsonl">(options: string | Options<F, ChangesQuery & Selector & { where: string }>): Answer<F>;
   /** One record per finding. */
   check<F extends Format = "jsonl">(options?: Options<F, Selector & { allSnapshots?: boolean }>): Answer<F>;
   /** Frees the table, and rejects the calls still under way. */

@@ -47,7 +47,7 @@ share file, which you place beside the site or have uploaded with --upload.`,
 	flags.StringVar(&options.View.Name, "name", "", "the metadata `table` of the scan view")
 	flags.StringVar(&options.View.Field, "field", "", "the `field` of the field view")
 	flags.StringVar(&file, "file", "", "write a share file to this `path`, however few the URLs")
-	flags.StringVar(&options.FileURL, "file-url", "", "the `URL` where you will place the share file (default: beside the page)")
+	flags.StringVar(&options.FileURL, "file-url", "", "the `URL` where you will place the share file, or of its folder if it ends in / (default: beside the page)")
 	flags.StringVar(&options.Upload, "upload", "", "upload the share file, if one is needed, to this `folder` of a store")
 	cmd.MarkFlagsMutuallyExclusive("upload", "file")
 	cmd.MarkFlagsMutuallyExclusive("upload", "file-url")

@@ -15,10 +15,12 @@ func (tab *Tab) URL() string {
 	return Eval[string](tab, `() => location.href`)
 }
 
+const textsScript = `selector => [...document.querySelectorAll(selector)].map(e => e.innerText ?? e.textContent)`
+
 // Texts returns the text of each element that a CSS selector matches.
 func (tab *Tab) Texts(selector string) []string {
 	tab.t.Helper()
-	return Eval[[]string](tab, `selector => [...document.querySelectorAll(selector)].map(e => e.innerText ?? e.textContent)`, selector)
+	return Eval[[]string](tab, textsScript, selector)
 }
 
 // Text returns [Tab.Texts] as lines, or "" if nothing matches.
@@ -61,20 +63,21 @@ func (tab *Tab) Grid() [][]string {
 	return Eval[[][]string](tab, GridScript)
 }
 
+const locateScript = `(selector, text) => {
+	const element = [...document.querySelectorAll(selector)].find(e =>
+		e.getClientRects().length && (e.textContent + " " + (e.ariaLabel ?? "")).includes(text));
+	if (!element) return null;
+	element.scrollIntoView({block: "nearest", inline: "nearest"});
+	const box = element.getBoundingClientRect();
+	return {x: (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2, y: box.top + box.height / 2};
+}`
+
 // Click clicks, with the mouse, the first visible match of selector whose text
 // or label holds text, which may be empty. It waits for there to be one.
 func (tab *Tab) Click(selector, text string) *Tab {
 	tab.t.Helper()
-	const locate = `(selector, text) => {
-		const element = [...document.querySelectorAll(selector)].find(e =>
-			e.getClientRects().length && (e.textContent + " " + (e.ariaLabel ?? "")).includes(text));
-		if (!element) return null;
-		element.scrollIntoView({block: "nearest", inline: "nearest"});
-		const box = element.getBoundingClientRect();
-		return {x: (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2, y: box.top + box.height / 2};
-	}`
-	tab.Wait(locate, selector, text)
-	tab.must(tab.Page.Mouse.MoveTo(Eval[proto.Point](tab, locate, selector, text)))
+	tab.Wait(locateScript, selector, text)
+	tab.must(tab.Page.Mouse.MoveTo(Eval[proto.Point](tab, locateScript, selector, text)))
 	tab.must(tab.Page.Mouse.Click(proto.InputMouseButtonLeft, 1))
 	return tab
 }
@@ -104,6 +107,16 @@ func (tab *Tab) Drop(path string) *Tab {
 	return tab
 }
 
+// Pick answers, with a folder of this machine, the chooser that open makes the page show.
+func (tab *Tab) Pick(path string, open func()) *Tab {
+	tab.t.Helper()
+	choose, err := tab.Page.Timeout(patience).HandleFileDialog()
+	tab.must(err)
+	open()
+	tab.must(choose([]string{path}))
+	return tab
+}
+
 // Download returns the name and content of the file that start makes the page save.
 func (tab *Tab) Download(start func()) (name string, content []byte) {
 	tab.t.Helper()
@@ -122,7 +135,7 @@ func (tab *Tab) Download(start func()) (name string, content []byte) {
 // Frame returns the page inside the <bergscope-table> that selector matches.
 func (tab *Tab) Frame(selector string) *Tab {
 	tab.t.Helper()
-	tab.Wait(`selector => document.querySelector(selector).shadowRoot.firstChild.contentDocument?.querySelector("main")`, selector)
+	tab.Wait(`selector => document.querySelector(selector).shadowRoot?.firstChild.contentDocument?.querySelector("main")`, selector)
 	element, err := tab.Page.Element(selector)
 	tab.must(err)
 	root, err := element.ShadowRoot()

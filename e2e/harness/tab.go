@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -68,6 +69,13 @@ func NewTab(t testing.TB, options TabOptions) *Tab {
 	tab.SetDark(options.Dark)
 	tab.watchForFaults()
 	return tab
+}
+
+// For returns the tab with its failures going to a subtest.
+func (tab *Tab) For(t testing.TB) *Tab {
+	lent := *tab
+	lent.t = t
+	return &lent
 }
 
 func (tab *Tab) must(err error) {
@@ -205,12 +213,17 @@ func (tab *Tab) Requests() []Request {
 // it names one.
 func (tab *Tab) Screenshot(name string) {
 	tab.t.Helper()
+	tab.must(saveScreenshot(name, func() ([]byte, error) { return tab.Page.Timeout(patience).Screenshot(false, nil) }))
+}
+
+func saveScreenshot(name string, take func() ([]byte, error)) error {
 	dir := os.Getenv("BERGSCOPE_SCREENSHOTS")
 	if dir == "" {
-		return
+		return nil
 	}
-	picture, err := tab.Page.Timeout(patience).Screenshot(false, nil)
-	tab.must(err)
-	tab.must(os.MkdirAll(dir, 0o755))
-	tab.must(os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
+	picture, err := take()
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
 }

@@ -39,7 +39,8 @@ type Options struct {
 	AllSnapshots bool
 
 	// FileName and FileURL ask for a share file however few the URLs are, and
-	// say where it will be placed: by default, beside the page.
+	// say where it will be placed: by default, beside the page. A URL that ends
+	// in a slash is its folder.
 	FileName, FileURL string
 	// Upload is a folder in a store to write the share file to, if one is needed.
 	Upload string
@@ -224,11 +225,12 @@ func (m *maker) finish(ctx context.Context) (api.Shared, error) {
 		shared.Link, shared.Notes = linkTo(address), m.notes
 		return shared, err
 	}
-	address := m.page.ResolveReference(&url.URL{Path: "./" + name})
-	if m.options.FileURL != "" {
-		if address, err = m.page.Parse(m.options.FileURL); err != nil || !store.IsHTTP(address.String()) {
-			return api.Shared{}, api.Errorf(api.Invalid, "the share file's address is not an http or https URL").Try("Give the URL at which you will place it.")
-		}
+	address, err := m.page.Parse(cmp.Or(m.options.FileURL, "./"))
+	if err != nil || !store.IsHTTP(address.String()) {
+		return api.Shared{}, api.Errorf(api.Invalid, "the share file's address is not an http or https URL").Try("Give the URL at which you will place it.")
+	}
+	if strings.HasSuffix(address.Path, "/") {
+		address = address.ResolveReference(&url.URL{Path: "./" + name})
 	}
 	shared.Link, shared.File, shared.FileName, shared.FileURL = linkTo(address.String()), share.File(packed), name, address.String()
 	return shared, nil

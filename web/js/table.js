@@ -36,11 +36,24 @@ const same = (_name, value) => value;
 /** @type {(name: string, value: any) => string[]} */
 const names = (_name, value) => (typeof value === "string" ? value.split(",").map((name) => name.trim()) : value);
 
-/** How each option becomes a field of the request. @type {Record<string, typeof same>} */
-const requestFields = {
-  ...{ snapshot: text, ref: text, asOf: text, schema: text, from: text, to: text, field: text, name: text },
-  ...{ select: names, key: names, where: same, orderBy: same, cast: same, shard: same },
-  ...{ limit: same, count: same, ignoreCase: same, allSnapshots: same },
+const selector = { snapshot: text, ref: text, asOf: text, schema: text };
+const query = { select: names, where: same, limit: same, count: same };
+const ordering = { orderBy: same, ignoreCase: same };
+
+/**
+ * The options of each method, and how each becomes a field of the request.
+ * @type {Record<string, Record<string, typeof same>>}
+ */
+const optionsOf = {
+  describe: selector,
+  log: {},
+  rows: { ...selector, ...query, ...ordering, cast: same, shard: same },
+  scan: { ...selector, ...query, ...ordering, name: text },
+  schema: { ...selector, from: text, to: text },
+  lineage: { field: text },
+  diff: { ...query, from: text, to: text, key: names },
+  blame: { ...selector, ...query, key: names },
+  check: { ...selector, allSnapshots: same },
 };
 
 /**
@@ -81,8 +94,8 @@ export async function openTable(url, options = {}) {
     /** @type {Record<string, unknown>} */
     const request = { op };
     for (const [name, value] of Object.entries(asked)) {
-      if (!Object.hasOwn(requestFields, name)) throw misuse(`${op}() has no option "${name}"`);
-      if (value !== undefined && value !== null) request[name] = requestFields[name](name, value);
+      if (!Object.hasOwn(optionsOf[op], name)) throw misuse(`${op}() has no option "${name}"`);
+      if (value !== undefined && value !== null) request[name] = optionsOf[op][name](name, value);
     }
     const either = signal ? AbortSignal.any([signal, closing.signal]) : closing.signal;
     const call = { method: "read", table: source, result: ++lastHandle, request, format };
