@@ -35,7 +35,7 @@ func TestRowFilterPrefersIdentifiersUnderTheirCurrentNames(t *testing.T) {
 		"n = 2":                      {{ID: 3, Name: "n"}},
 		"":                           {{ID: 9, Name: "city"}},
 	} {
-		if got := rowFilter(columns, values, current); got != want {
+		if got, _ := rowFilter(columns, values, current); got != want {
 			t.Errorf("rowFilter under %v = %q; want %q", current, got, want)
 		}
 	}

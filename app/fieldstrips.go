@@ -5,9 +5,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
-// notRecorded stands for a statistic that the manifests do not hold.
-const notRecorded = "—"
-
 // strips gives the measures that apply to a field. Only primitives have null
 // counts and bounds.
 func strips(chart *api.FieldChart, field api.Field) []strip {
@@ -37,8 +34,22 @@ func liveAndAdded(points []api.ChartPoint, extent func(api.FieldStats) (low, hig
 		}
 	}
 	return []ui.Node{
-		bars("live", points, of(func(point api.ChartPoint) api.FieldStats { return point.Live }), 0),
-		bars("added", points, of(func(point api.ChartPoint) api.FieldStats { return point.Added }), addedInset),
+		bars("live", len(points), 0, of(func(point api.ChartPoint) api.FieldStats { return point.Live })),
+		bars("added", len(points), addedInset, of(func(point api.ChartPoint) api.FieldStats { return point.Added })),
+	}
+}
+
+// readingOf puts a measure of the live files in words, and then that of the added ones.
+func readingOf(points []api.ChartPoint, text func(api.FieldStats) string) func(int) (string, string) {
+	return func(at int) (value, detail string) {
+		switch point := points[at]; {
+		case point.Absent:
+			return "not in this schema", ""
+		case point.Added.Files == 0:
+			return text(point.Live), ""
+		default:
+			return text(point.Live), "added: " + text(point.Added)
+		}
 	}
 }
 
@@ -54,7 +65,7 @@ func amountStrip(name string, points []api.ChartPoint, label func(float64) strin
 			most = max(most, live, added)
 		}
 	}
-	s := strip{name: name, reading: reading, shapes: liveAndAdded(points, func(stats api.FieldStats) (float64, float64, bool) {
+	s := strip{name: name, reading: readingOf(points, reading), shapes: liveAndAdded(points, func(stats api.FieldStats) (float64, float64, bool) {
 		value, known := amount(stats)
 		return 0, value / most, known && value > 0
 	})}
@@ -65,7 +76,7 @@ func amountStrip(name string, points []api.ChartPoint, label func(float64) strin
 }
 
 func boundsStrip(chart *api.FieldChart) strip {
-	s := strip{name: "Bounds", reading: readBounds}
+	s := strip{name: "Bounds", reading: readingOf(chart.Points, readBounds)}
 	if chart.Ranked {
 		s.name = "Bounds, in order"
 	}
@@ -103,7 +114,7 @@ func partly(text string, without int64) string {
 func readNulls(s api.FieldStats) string {
 	share, known := s.NullShare()
 	if !known {
-		return notRecorded
+		return api.NotRecorded
 	}
 	return partly(percent(share)+", "+api.Count(s.Nulls)+" of "+api.Count(s.Values), s.Uncounted)
 }
@@ -115,12 +126,12 @@ func readBounds(s api.FieldStats) string {
 	case s.Unbounded == 0:
 		return "no values"
 	}
-	return notRecorded
+	return api.NotRecorded
 }
 
 func readSize(s api.FieldStats) string {
 	if s.Bytes == nil {
-		return notRecorded
+		return api.NotRecorded
 	}
 	return api.Size(*s.Bytes)
 }

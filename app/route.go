@@ -133,7 +133,7 @@ func (p *page) pinned() api.Link {
 		return link.At("")
 	}
 	if link.Shown() == api.ViewDiff {
-		link.From, link.To = p.refTarget(link.From), p.refTarget(link.To)
+		return p.pinnedDiff()
 	}
 	link.Selector = p.shownSelector()
 	return link

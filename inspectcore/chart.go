@@ -2,7 +2,6 @@ package inspectcore
 
 import (
 	"context"
-	"math"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/chart"
@@ -10,11 +9,7 @@ import (
 
 func (t *Table) chartOps() handlers {
 	return handlers{api.OpFieldChart: func(ctx context.Context, r api.Request) (Answer, error) {
-		commits := api.ChartCommits
-		if r.Limit != nil {
-			commits = int(min(*r.Limit, math.MaxInt32))
-		}
-		return document(t.FieldChart(ctx, r.Field, r.Selector, commits))
+		return document(t.FieldChart(ctx, r.Field, r.Selector, commitLimit(r, api.ChartCommits)))
 	}}
 }
 
