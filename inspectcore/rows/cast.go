@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -167,7 +168,11 @@ func castValue(v any, from, to iceberg.Type) (any, error) {
 	case f >= date && t == number: // the number that is stored
 		spelled = values.Text(storageOf(from), v)
 	case f == number && t >= date:
-		return castValue(v, from, storageOf(to))
+		stored, err := castValue(v, from, storageOf(to))
+		if micros, _ := stored.(int64); err == nil && t == timeOfDay && uint64(micros) >= uint64(24*time.Hour/time.Microsecond) {
+			err = errors.New("it is out of range")
+		}
+		return stored, err
 	case f == timestamp && t == date:
 		spelled, _, _ = strings.Cut(values.Text(from, v), "T")
 	case f == timestamp && t == timeOfDay:
