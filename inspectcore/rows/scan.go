@@ -85,7 +85,7 @@ func (s *Scan) Read(ctx context.Context) values.Stream {
 	case s.Order != nil:
 		return s.Order.Stream(ctx, s.Cast.Apply(NewReader(s.table, query).Read(ctx, s.plan(ctx))), s.Limit)
 	}
-	query.Limit = s.Limit
+	query.Limit = max(s.Limit, 0)
 	return s.Cast.Apply(NewReader(s.table, query).Read(ctx, s.plan(ctx)))
 }
 
@@ -94,7 +94,7 @@ func (s *Scan) Count(ctx context.Context) (int64, error) {
 	if s.Limit == 0 {
 		return 0, nil
 	}
-	query := Query{Filter: s.Filter, Shard: s.shard, Limit: s.Limit, Eager: s.Limit < 0}
+	query := Query{Filter: s.Filter, Shard: s.shard, Limit: max(s.Limit, 0), Eager: s.Limit < 0}
 	return NewReader(s.table, query).Count(ctx, s.plan(ctx))
 }
 

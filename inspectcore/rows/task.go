@@ -11,7 +11,6 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/datafile"
-	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -30,6 +29,7 @@ type openTask struct {
 	fields []iceberg.NestedField // the reader's, and the equality columns
 	gone   deletions
 	only   *deletions // of Task.DeletedBy
+	scout  *openTask
 }
 
 // part is one split of an open task.
@@ -47,12 +47,11 @@ func (r *Reader) load(ctx context.Context, data *manifest.Entry, deletes []*mani
 
 // open reads a task's footer and deletes, and returns the parts to read.
 func (r *Reader) open(ctx context.Context, task Task) ([]part, error) {
-	t := &openTask{reader: r, fields: r.fields}
+	t := &openTask{reader: r}
 	var err error
 	if t.gone, err = r.load(ctx, task.File, task.Deletes); err != nil {
 		return nil, err
 	}
-	keys := t.gone.keys
 	if task.DeletedBy != nil {
 		only, err := r.load(ctx, task.File, task.DeletedBy)
 		if err != nil {
@@ -61,16 +60,16 @@ func (r *Reader) open(ctx context.Context, task Task) ([]part, error) {
 		if only.positions.AndNot(t.gone.positions); only.positions.IsEmpty() && only.keys == nil {
 			return nil, nil
 		}
-		t.only, keys = &only, slices.Concat(keys, only.keys)
-	}
-	for _, test := range keys {
-		t.fields = test.index.addTo(t.fields)
+		t.only = &only
 	}
 	file, err := openFile(ctx, r.table, task.File)
 	if err != nil {
 		return nil, err
 	}
-	if t.boundFile, err = bindFile(r.names, task.File, file, t.fields); err != nil {
+	if err := t.bind(file, task.File, r.fields); err != nil {
+		return nil, err
+	}
+	if t.scout, err = t.newScout(); err != nil {
 		return nil, err
 	}
 	var parts []part
@@ -84,6 +83,20 @@ func (r *Reader) open(ctx context.Context, task Task) ([]part, error) {
 		}
 	}
 	return parts, nil
+}
+
+// bind matches the fields, and the equality columns, to the file.
+func (t *openTask) bind(file datafile.Reader, entry *manifest.Entry, fields []iceberg.NestedField) (err error) {
+	keys := t.gone.keys
+	if t.only != nil {
+		keys = slices.Concat(keys, t.only.keys)
+	}
+	for _, test := range keys {
+		fields = test.index.addTo(fields)
+	}
+	t.fields = fields
+	t.boundFile, err = bindFile(t.reader.names, entry, file, fields)
+	return err
 }
 
 // wanted reports whether any of count rows from first can be in the answer. A count of -1 is all that follow.
@@ -113,7 +126,12 @@ func (p part) read(ctx context.Context, wanted int64) values.Stream {
 			yield(array.NewRecordBatch(r.schema, nil, p.split.Rows-countIn(p.gone.positions, p.split.FirstRow, p.split.Rows)), nil)
 			return
 		}
-		for decoded, err := range p.Read(ctx, p.split, p.query(wanted)) {
+		candidates, err := p.candidates(ctx, wanted)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for decoded, err := range p.Read(ctx, p.split, p.query(wanted, candidates)) {
 			var batch arrow.RecordBatch
 			if err == nil {
 				err = progress.Check(ctx)
@@ -132,7 +150,7 @@ func (p part) read(ctx context.Context, wanted int64) values.Stream {
 	}
 }
 
-func (p part) query(wanted int64) datafile.Query {
+func (p part) query(wanted int64, candidates *roaring.Bitmap) datafile.Query {
 	query := datafile.Query{Columns: p.decode, Limit: wanted}
 	filter := p.reader.query.Filter
 	if filter != nil {
@@ -141,7 +159,9 @@ func (p part) query(wanted int64) datafile.Query {
 			return filter.MayMatch(p.stats(stored, p.split.FirstRow, p.split.Rows))
 		}
 	}
-	if p.only != nil || !p.gone.positions.IsEmpty() || slices.Contains(query.Filtered, PosID) {
+	if candidates != nil {
+		query.Wanted = func(first, count int64) bool { return countIn(candidates, first, count) > 0 }
+	} else if p.only != nil || !p.gone.positions.IsEmpty() || slices.Contains(query.Filtered, PosID) {
 		query.Wanted = p.wanted
 	}
 	return query
@@ -157,13 +177,8 @@ func (t *openTask) answer(decoded datafile.Batch) (arrow.RecordBatch, error) {
 	if r.query.Filter == nil && t.only == nil && t.gone.keys == nil && t.gone.positions.IsEmpty() {
 		return r.project(batch), nil
 	}
-	rows := r.query.Filter.Narrow(batch, expr.AllRows(decoded.Rows))
-	if t.only != nil {
-		if rows, err = t.keep(*t.only, true, batch, decoded.FirstRow, rows); err != nil {
-			return nil, err
-		}
-	}
-	if rows, err = t.keep(t.gone, false, batch, decoded.FirstRow, rows); err != nil || len(rows) == 0 {
+	rows, err := t.survivors(batch, decoded.FirstRow)
+	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
 	if batch = r.project(batch); len(rows) < decoded.Rows {
@@ -172,8 +187,22 @@ func (t *openTask) answer(decoded datafile.Batch) (arrow.RecordBatch, error) {
 	return batch, nil
 }
 
+// survivors lists the rows of a batch that belong in the answer.
+func (t *openTask) survivors(batch arrow.RecordBatch, firstRow int64) (rows []int32, err error) {
+	rows = t.reader.query.Filter.Matches(batch)
+	if t.only != nil {
+		if rows, err = t.keep(*t.only, true, batch, firstRow, rows); err != nil {
+			return nil, err
+		}
+	}
+	return t.keep(t.gone, false, batch, firstRow, rows)
+}
+
 // keep narrows rows to those that d deletes, or else to those that it does not.
 func (t *openTask) keep(d deletions, deletedOnes bool, batch arrow.RecordBatch, firstRow int64, rows []int32) ([]int32, error) {
+	if !deletedOnes && d.keys == nil && d.positions.IsEmpty() {
+		return rows, nil
+	}
 	deleted := make([]bool, batch.NumRows())
 	positions := d.positions.Iterator()
 	positions.AdvanceIfNeeded(uint32(firstRow))
