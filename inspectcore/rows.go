@@ -1,11 +1,13 @@
 package inspectcore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/copyas"
 	"github.com/bergscope/bergscope/inspectcore/rows"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
@@ -33,9 +35,23 @@ func (t *Table) CountRows(ctx context.Context, query RowQuery) (int64, error) {
 	return scan.Count(ctx)
 }
 
+// CopyAs returns the query as Spark, Trino, DuckDB and PyIceberg would ask it.
+// identifier is the table's name in its catalog, in parts, or nil.
+func (t *Table) CopyAs(query RowQuery, identifier []string) ([]api.Snippet, error) {
+	return copyas.Snippets(t.Table, query, identifier)
+}
+
 func (t *Table) rowOps() handlers {
 	return handlers{
 		api.OpRows: func(ctx context.Context, r api.Request) (Answer, error) { return records(t.answerRows(ctx, r)) },
+		api.OpCopyAs: func(_ context.Context, r api.Request) (Answer, error) {
+			var args api.CopyAsArgs
+			query, err := rowQuery(r)
+			if err = cmp.Or(err, r.DecodeArgs(&args)); err != nil {
+				return Answer{}, err
+			}
+			return document(t.CopyAs(query, args.Identifier))
+		},
 	}
 }
 

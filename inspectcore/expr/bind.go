@@ -208,7 +208,11 @@ func (b binder) bind(e Expr, negate bool) (*Predicate, *api.Error) {
 	}
 	switch op {
 	case OpLike, OpNotLike:
-		return leaf(op, column, right[0].text), nil
+		var pattern strings.Builder // in one spelling, with every literal backslash doubled
+		for _, part := range SplitLike(right[0].text) {
+			pattern.WriteString(part.String())
+		}
+		return leaf(op, column, pattern.String()), nil
 	case OpIn, OpNotIn:
 		return b.in(op, column, right)
 	}

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"strings"
 
 	"github.com/apache/iceberg-go"
 
@@ -159,10 +158,11 @@ func step(v any, by int32) any {
 }
 
 func (to projection) like(p *Predicate, width int) *Predicate {
-	prefix := []rune(p.prefix)
-	if string(prefix) != p.prefix || p.Op == OpNotLike && (len(prefix) > width || !p.isPrefixTest()) {
+	text, only := p.Prefix()
+	prefix := []rune(text)
+	if string(prefix) != text || p.Op == OpNotLike && (len(prefix) > width || !only) {
 		return nil
 	}
 	kept := string(prefix[:min(len(prefix), width)])
-	return leaf(p.Op, to.column, strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(kept)+"%")
+	return leaf(p.Op, to.column, LikePart{Text: kept}.String()+"%")
 }

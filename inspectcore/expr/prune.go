@@ -123,15 +123,15 @@ func (p *Predicate) mayLieBetween(lower, upper any) bool {
 	case OpNotLike:
 		low, hasLow := lower.(string)
 		high, hasHigh := upper.(string)
-		return !(hasLow && hasHigh && p.isPrefixTest() && strings.HasPrefix(low, p.prefix) && strings.HasPrefix(high, p.prefix))
+		prefix, only := p.Prefix()
+		return !hasLow || !hasHigh || !only || !strings.HasPrefix(low, prefix) || !strings.HasPrefix(high, prefix)
 	}
 	return true
 }
 
-// isPrefixTest reports whether a LIKE pattern is just 'prefix%'.
-func (p *Predicate) isPrefixTest() bool {
-	parts := SplitLike(p.Values[0].(string))
-	return len(parts) == 2 && parts[0].Wildcard == 0 && parts[1].Wildcard == '%'
+// Prefix returns the text before a LIKE pattern's first wildcard, and whether the pattern is just 'prefix%'.
+func (p *Predicate) Prefix() (prefix string, only bool) {
+	return p.prefix, p.Values[0] == LikePart{Text: p.prefix}.String()+"%"
 }
 
 // Enclosing returns a predicate that every value with these statistics satisfies.

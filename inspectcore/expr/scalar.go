@@ -114,6 +114,16 @@ type LikePart struct {
 	Wildcard rune // '%' for any text, '_' for one character, or 0
 }
 
+// String spells the part as a pattern does.
+func (p LikePart) String() string {
+	if p.Wildcard != 0 {
+		return string(p.Wildcard)
+	}
+	return likeEscaper.Replace(p.Text)
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
 // SplitLike takes a pattern apart. A backslash makes the %, _ or \ after it literal.
 func SplitLike(pattern string) []LikePart {
 	var parts []LikePart

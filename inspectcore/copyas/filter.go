@@ -1,0 +1,67 @@
+package copyas
+
+import (
+	"math"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/bergscope/bergscope/inspectcore/expr"
+)
+
+// syntax is how one tool writes a filter.
+type syntax struct {
+	never func() string
+	join  func(op expr.Op, parts []string) string
+	test  func(p *expr.Predicate) string
+	// isNaN is nil for a tool in which NaN equals itself and sorts last, as it does here.
+	isNaN func(column expr.Column, is bool) string
+}
+
+func (s syntax) write(p *expr.Predicate) string {
+	switch {
+	case p.Op == expr.OpFalse:
+		return s.never()
+	case p.Children != nil:
+		return s.join(p.Op, mapped(p.Children, s.write))
+	case s.isNaN != nil && p.Values != nil && isFloat(p.Column):
+		return s.withNaN(p)
+	}
+	return s.test(p)
+}
+
+// withNaN restates a test for a tool that follows IEEE 754, where NaN passes only <> and NOT IN.
+func (s syntax) withNaN(p *expr.Predicate) string {
+	passes := func(v float64) bool { return p.MatchesValues(func(int) any { return v }) }
+	numbers, nanPasses := slices.DeleteFunc(slices.Clone(p.Values), isNaN), passes(math.NaN())
+	if len(numbers) == 0 { // every number fares alike
+		switch {
+		case passes(0) && nanPasses:
+			return s.test(&expr.Predicate{Op: expr.OpNotNull, Column: p.Column})
+		case passes(0) || nanPasses:
+			return s.isNaN(p.Column, nanPasses)
+		}
+		return s.never()
+	}
+	test := s.test(&expr.Predicate{Op: p.Op, Column: p.Column, Values: numbers})
+	switch {
+	case nanPasses == (p.Op == expr.OpNe || p.Op == expr.OpNotIn):
+		return test
+	case nanPasses:
+		return s.join(expr.OpOr, []string{test, s.isNaN(p.Column, true)})
+	}
+	return s.join(expr.OpAnd, []string{test, s.isNaN(p.Column, false)})
+}
+
+func isFloat(column expr.Column) bool {
+	t := column.Field().Type
+	return t.Equals(iceberg.Float32Type{}) || t.Equals(iceberg.Float64Type{})
+}
+
+func isNaN(v any) bool {
+	if f, ok := v.(float32); ok {
+		v = float64(f)
+	}
+	f, ok := v.(float64)
+	return ok && math.IsNaN(f)
+}
