@@ -18,8 +18,6 @@ type (
 	BlameQuery = changes.BlameRequest
 	// ChangeOptions are the key, filter and columns of a diff or a blame.
 	ChangeOptions = changes.Options
-	// OriginQuery names a cell.
-	OriginQuery = changes.OriginRequest
 )
 
 // Diff returns the net row changes between two snapshots: each row's columns, then _change_type.
@@ -50,13 +48,11 @@ func (t *Table) Blame(ctx context.Context, query BlameQuery) (array.RecordReader
 	return values.Reader(blame.Schema(), blame.Read(ctx)), nil
 }
 
-// Origin tells where one cell's value came from.
-func (t *Table) Origin(ctx context.Context, query OriginQuery) (api.Origin, error) {
-	return changes.Origin(ctx, t.Table, query)
-}
-
 func (t *Table) changeOps() handlers {
-	return handlers{api.OpDiff: t.answerDiff, api.OpDiffTotals: t.answerDiff, api.OpBlame: t.answerBlame, api.OpOrigin: t.answerOrigin}
+	return handlers{
+		api.OpDiff: t.answerDiff, api.OpDiffTotals: t.answerDiff, api.OpBlame: t.answerBlame,
+		api.OpOrigin: t.answerOrigin, api.OpWhy: t.answerWhy,
+	}
 }
 
 func changeOptions(r api.Request) (ChangeOptions, error) {
@@ -100,14 +96,6 @@ func (t *Table) answerBlame(ctx context.Context, r api.Request) (Answer, error) 
 		return Answer{}, err
 	}
 	return records(limitOrCount(r, blame.Schema(), blame.Read(ctx)))
-}
-
-func (t *Table) answerOrigin(ctx context.Context, r api.Request) (Answer, error) {
-	query := OriginQuery{Selector: r.Selector, Column: r.Field, Where: r.Where}
-	if err := r.DecodeArgs(&query.OriginArgs); err != nil {
-		return Answer{}, err
-	}
-	return document(t.Origin(ctx, query))
 }
 
 func limitOrCount(r api.Request, schema *arrow.Schema, stream values.Stream) (array.RecordReader, error) {

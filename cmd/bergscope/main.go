@@ -107,7 +107,7 @@ or https:// URL; namespace.table with --catalog; or a share link.`,
 		{"Look at a table", []func(*env) *cobra.Command{
 			newServeCommand, newTablesCommand, newDescribeCommand, newLogCommand, newRowsCommand, newScanCommand, newSchemaCommand,
 		}},
-		{"Find what went wrong", []func(*env) *cobra.Command{newLineageCommand, newDiffCommand, newBlameCommand, newCheckCommand}},
+		{"Find what went wrong", []func(*env) *cobra.Command{newLineageCommand, newDiffCommand, newBlameCommand, newWhyCommand, newCheckCommand}},
 		{"Show it to others", []func(*env) *cobra.Command{newShareCommand, newExportCommand}},
 		{"Repair it", []func(*env) *cobra.Command{newRollbackCommand, newUpsertCommand}},
 	} {

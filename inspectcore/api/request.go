@@ -16,6 +16,7 @@ const (
 	OpLineage  Op = "lineage"
 	OpDiff     Op = "diff"
 	OpBlame    Op = "blame"
+	OpWhy      Op = "why"
 	OpCheck    Op = "check"
 )
 

@@ -24,6 +24,7 @@ type bag struct {
 	key       []expr.Column
 	memory    int64
 	low, high uint64
+	rest      *ledger // nil until the first pass gives up rows
 
 	batches []arrow.RecordBatch
 	items   []item
@@ -47,6 +48,8 @@ const (
 	keyBits uint64 = math.MaxUint32 << 32
 )
 
+func (b *bag) isFirst() bool { return b.low == 0 }
+
 func (b *bag) keyArrays(batch arrow.RecordBatch) []arrow.Array {
 	arrays := make([]arrow.Array, len(b.key))
 	for i, column := range b.key {
@@ -64,7 +67,7 @@ func (b *bag) add(batch arrow.RecordBatch, sign int64) {
 		var hash uint64
 		if b.key != nil {
 			b.own = rows.AppendRowKey(b.own[:0], keys, row)
-			if hash = xxhash.Sum64(b.own) & keyBits; hash > b.high || hash|^keyBits < b.low {
+			if hash = xxhash.Sum64(b.own) & keyBits; !b.isFirst() && (hash > b.high || hash|^keyBits < b.low) {
 				continue
 			}
 		}
@@ -74,7 +77,10 @@ func (b *bag) add(batch arrow.RecordBatch, sign int64) {
 		} else {
 			hash = whole
 		}
-		if place.Row = int32(row); b.low <= hash && hash <= b.high {
+		switch place.Row = int32(row); {
+		case b.isFirst() && hash > b.high:
+			b.rest.add(hash, b.own, sign)
+		case b.isFirst() || b.low <= hash && hash <= b.high && !b.rest.settled(hash):
 			b.count(item{hash, sign, place})
 		}
 	}
@@ -168,8 +174,7 @@ func (b *bag) compact() {
 			hashes = append(hashes, b.items[i].hash)
 		}
 		slices.Sort(hashes)
-		b.high = min(b.high, max(b.low, hashes[(len(hashes)-1)*2/3]))
-		b.items = slices.DeleteFunc(b.items, func(it item) bool { return it.hash > b.high && it.hash >= b.low })
+		b.narrow(max(b.low, hashes[(len(hashes)-1)*2/3]))
 	}
 	batches := b.batches
 	b.batches, b.bytes, b.peak, b.cancelled = nil, 0, 0, 0
@@ -184,14 +189,32 @@ func (b *bag) compact() {
 	b.index(len(b.slots))
 }
 
-// next returns an empty bag for the following pass, with a range that should nearly fill it.
-func (b *bag) next() *bag {
-	following := &bag{key: b.key, memory: b.memory, low: b.high + 1, high: math.MaxUint64}
-	width := float64(b.high-b.low+1) * 0.9 * float64(b.memory) / float64(max(b.peak, 1))
-	if width < float64(math.MaxUint64-following.low)*0.9 {
-		following.high = following.low + uint64(width)
+// narrow gives up the rows whose hash is above high.
+func (b *bag) narrow(high uint64) {
+	if b.high = min(b.high, high); b.rest == nil {
+		b.rest = newLedger(b.memory)
 	}
-	return following
+	b.items = slices.DeleteFunc(b.items, func(it item) bool {
+		if it.hash > b.high && b.isFirst() {
+			b.held = rows.AppendRowKey(b.held[:0], b.batches[it.Batch].Columns(), int(it.Row))
+			b.rest.add(it.hash, b.held, it.count)
+		}
+		return it.hash > b.high
+	})
+}
+
+// next returns an empty bag for the following pass, with a range that should
+// nearly fill it, and whether that pass has any row to find.
+func (b *bag) next() (following *bag, open bool) {
+	following = &bag{key: b.key, memory: b.memory, low: b.high + 1, high: math.MaxUint64, rest: b.rest}
+	width, share := float64(b.high-b.low+1)*0.9*float64(b.memory)/float64(max(b.peak, 1)), 1.0
+	if b.isFirst() {
+		share = b.rest.openShare()
+	}
+	if width < share*float64(math.MaxUint64-following.low)*0.9 {
+		following.high = following.low + uint64(width/share)
+	}
+	return following, share > 0
 }
 
 // unfinished reports whether more rows with an item's key may come in a later pass.

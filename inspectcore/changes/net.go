@@ -42,20 +42,23 @@ func (c *comparer) netGroup(ctx context.Context, change fileChange) chunks {
 	}
 	return func(yield func(chunk, error) bool) {
 		b := &bag{key: c.key, memory: c.options.Memory, high: math.MaxUint64}
-		for {
-			if more, err := c.fill(ctx, b, change, yield); !more {
+		for open := true; ; {
+			if open {
+				more, err := c.fill(ctx, b, change, yield)
 				if err != nil {
 					yield(chunk{}, err)
 				}
-				return
+				if !more {
+					return
+				}
 			}
 			out := emitter{ctx: ctx, bag: b, yield: yield}
 			if !out.all() || b.high == math.MaxUint64 {
 				return
 			}
-			following := b.next()
-			following.adopt(b, out.postponed)
-			b = following
+			full := b
+			b, open = full.next()
+			b.adopt(full, out.postponed)
 		}
 	}
 }

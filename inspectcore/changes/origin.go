@@ -3,6 +3,8 @@ package changes
 import (
 	"context"
 	"fmt"
+	"iter"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 
@@ -15,65 +17,64 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-// OriginRequest names a cell: a column of the first row that lies at File and
-// Pos, if File is set, and that matches Where.
+// OriginRequest names some cells: the Select columns, or else all, of the rows
+// that match Where and that lie at File and Pos, if File is set.
 type OriginRequest struct {
 	api.Selector
-	Column string
-	Where  string
+	Select     []string
+	Where      string
+	IgnoreCase bool
 	api.OriginArgs
 }
 
-// Origin tells where a cell's value came from.
-func Origin(ctx context.Context, t *source.Table, r OriginRequest) (api.Origin, error) {
-	selected, err := t.Meta.Select(r.Selector)
+// Origins tells where each cell's value came from, row by row. Mistakes in the
+// request are reported at once, and files are read as the sequence advances.
+func Origins(ctx context.Context, t *source.Table, r OriginRequest) (iter.Seq2[api.Origin, error], error) {
+	scan, err := rows.NewScan(t, rows.Request{Selector: r.Selector, Select: r.Select, Where: r.Where, IgnoreCase: r.IgnoreCase})
 	if err != nil {
-		return api.Origin{}, err
+		return nil, err
 	}
-	readable := rows.Readable(t.Meta, selected.Schema)
-	column, err := expr.Resolve(readable, r.Column, true)
-	if err != nil {
-		return api.Origin{}, err
-	}
-	filter, err := expr.Compile(r.Where, readable, true)
-	if err != nil {
-		return api.Origin{}, err
-	}
+	filter := scan.Filter
 	if r.File != "" {
 		at, err := expr.Bind(expr.And(expr.Compare(rows.FileID, expr.OpEq, r.File), expr.Compare(rows.PosID, expr.OpEq, r.Pos)), rows.MetadataColumns(t.Meta), true)
 		if err != nil {
-			return api.Origin{}, err
+			return nil, err
 		}
 		filter = expr.Both(at, filter)
 	}
-	columns := []expr.Column{column, rows.MetadataColumn(t.Meta, rows.FileID), rows.MetadataColumn(t.Meta, rows.PosID)}
-	reader := rows.NewReader(t, rows.Query{Columns: columns, Filter: filter, Limit: 1})
-	planned := map[string]*manifest.Entry{}
-	tasks := func(yield func(rows.Task, error) bool) {
-		for task, err := range rows.Plan(ctx, t, selected.Snapshot, rows.PlanOptions{Filter: filter}) {
+	place := []expr.Column{rows.MetadataColumn(t.Meta, rows.FileID), rows.MetadataColumn(t.Meta, rows.PosID)}
+	reader := rows.NewReader(t, rows.Query{Columns: slices.Concat(place, scan.Columns), Filter: filter})
+	return func(yield func(api.Origin, error) bool) {
+		planned := map[string]*manifest.Entry{}
+		tasks := func(yield func(rows.Task, error) bool) {
+			rows.Plan(ctx, t, scan.Selection.Snapshot, rows.PlanOptions{Filter: filter})(func(task rows.Task, err error) bool {
+				if err == nil {
+					planned[task.File.Path] = task.File
+				}
+				return yield(task, err)
+			})
+		}
+		for batch, err := range reader.Read(ctx, tasks) {
+			var file *manifest.Entry
+			var origins map[int]rows.Origin
 			if err == nil {
-				planned[task.File.Path] = task.File
+				file = planned[values.At(batch.Column(0), 0).(string)] // a batch comes from one file
+				origins, err = reader.Origins(ctx, file)
 			}
-			if !yield(task, err) {
+			if err != nil {
+				yield(api.Origin{}, err)
 				return
 			}
+			for row := range int(batch.NumRows()) {
+				for i, column := range scan.Columns {
+					origin := describe(t, file, column, origins, values.At(batch.Column(len(place)+i), row))
+					if origin.Pos = values.At(batch.Column(1), row).(int64); !yield(origin, nil) {
+						return
+					}
+				}
+			}
 		}
-	}
-	for batch, err := range reader.Read(ctx, tasks) {
-		if err != nil {
-			return api.Origin{}, err
-		}
-		file := planned[values.At(batch.Column(1), 0).(string)]
-		origins, err := reader.Origins(ctx, file)
-		if err != nil {
-			return api.Origin{}, err
-		}
-		origin := describe(t, file, column, origins, values.At(batch.Column(0), 0))
-		origin.Pos = values.At(batch.Column(2), 0).(int64)
-		return origin, nil
-	}
-	return api.Origin{}, api.Errorf(api.BadArgument, "this snapshot has no such row").In(r.File).
-		Try("Choose a snapshot that has the row, or follow it with blame.")
+	}, nil
 }
 
 func describe(t *source.Table, file *manifest.Entry, column expr.Column, origins map[int]rows.Origin, v any) api.Origin {

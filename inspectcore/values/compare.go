@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/apache/iceberg-go"
 )
 
 // Compare orders two values of one type as Spark does: null first, NaN last
@@ -120,7 +119,7 @@ func AppendKey(buf []byte, a arrow.Array, i int) []byte {
 	case *array.Struct:
 		buf = append(buf, presentKey)
 		if isVariant(a.DataType().(*arrow.StructType)) {
-			return appendBytesKey(buf, AppendJSON(nil, iceberg.VariantType{}, At(a, i)))
+			return appendVariantKey(buf, At(a, i))
 		}
 		buf = binary.AppendUvarint(buf, uint64(a.NumField()))
 		for m := range a.NumField() {

@@ -3,6 +3,7 @@ package values
 import (
 	"encoding/binary"
 	"math"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
@@ -13,14 +14,54 @@ import (
 // appendVariant appends what a variant holds, as JSON. File readers refuse a
 // malformed variant; one from elsewhere is described, not guessed at.
 func appendVariant(buf []byte, v any) []byte {
-	pair := v.([]any)
-	metadata, _ := pair[0].([]byte)
-	encoded, _ := pair[1].([]byte)
-	if err := variant.Check(metadata, encoded); err != nil {
+	names, encoded, err := openVariant(v)
+	if err != nil {
 		return AppendQuoted(buf, "unreadable: "+err.Error())
 	}
-	names, _ := variant.ParseNames(metadata)
 	return appendCheckedVariant(buf, names, encoded)
+}
+
+func openVariant(v any) (names variant.Names, encoded []byte, err error) {
+	pair := v.([]any)
+	metadata, _ := pair[0].([]byte)
+	encoded, _ = pair[1].([]byte)
+	names, _ = variant.ParseNames(metadata) // Check reports its error
+	return names, encoded, variant.Check(metadata, encoded)
+}
+
+// appendVariantKey identifies a variant up to what shredding may change: the
+// order of an object's fields, and the width and scale of an exact number.
+func appendVariantKey(buf []byte, v any) []byte {
+	names, encoded, err := openVariant(v)
+	if err != nil {
+		return AppendValueKey(append(buf, math.MaxUint8), v)
+	}
+	return appendCheckedVariantKey(buf, names, encoded)
+}
+
+func appendCheckedVariantKey(buf []byte, names variant.Names, encoded []byte) []byte {
+	value, _ := variant.Parse(encoded)
+	switch value.Kind {
+	case variant.Object:
+		return appendUnordered(append(buf, byte(value.Kind)), len(value.Members), func(i int) []byte {
+			name, _ := names.Name(value.Members[i].ID)
+			return appendCheckedVariantKey(appendBytesKey(nil, name), names, value.Members[i].Encoded)
+		})
+	case variant.Array:
+		buf = binary.AppendUvarint(append(buf, byte(value.Kind)), uint64(len(value.Members)))
+		for _, member := range value.Members {
+			buf = appendCheckedVariantKey(buf, names, member.Encoded)
+		}
+		return buf
+	case variant.Int8, variant.Int16, variant.Int32, variant.Int64, variant.Decimal4, variant.Decimal8, variant.Decimal16:
+		digits := Text(variantLeaf(value))
+		if strings.Contains(digits, ".") {
+			digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
+		}
+		return appendBytesKey(append(buf, byte(variant.Decimal16)), digits)
+	}
+	_, leaf := variantLeaf(value)
+	return AppendValueKey(append(buf, byte(value.Kind)), leaf)
 }
 
 func appendCheckedVariant(buf []byte, names variant.Names, encoded []byte) []byte {

@@ -1,0 +1,39 @@
+package changes
+
+import (
+	"hash/maphash"
+	"math/bits"
+)
+
+// ledger accounts for the rows that a first pass had no room for. Each bucket
+// sums a randomly seeded 64-bit hash of its rows, times their counts, so it is
+// zero where all of them cancel. Later passes leave those buckets out, and so
+// a rewrite that only reorders rows takes one pass, however large it is.
+type ledger struct {
+	seed maphash.Seed
+	sums []uint64
+}
+
+func newLedger(memory int64) *ledger {
+	const share = 64 // bytes of the bag's memory for each bucket
+	return &ledger{maphash.MakeSeed(), make([]uint64, 1<<(bits.Len64(uint64(memory/share)|1)-1))}
+}
+
+func (l *ledger) bucket(hash uint64) *uint64 { return &l.sums[hash&uint64(len(l.sums)-1)] }
+
+func (l *ledger) add(hash uint64, row []byte, count int64) {
+	*l.bucket(hash) += uint64(count) * maphash.Bytes(l.seed, row)
+}
+
+func (l *ledger) settled(hash uint64) bool { return *l.bucket(hash) == 0 }
+
+// openShare is the fraction of buckets in which some row does not cancel.
+func (l *ledger) openShare() float64 {
+	open := 0
+	for _, sum := range l.sums {
+		if sum != 0 {
+			open++
+		}
+	}
+	return float64(open) / float64(len(l.sums))
+}
