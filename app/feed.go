@@ -2,18 +2,21 @@ package app
 
 import (
 	"context"
+	"maps"
 
 	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 const (
-	// blockRows is a little more than a tall window shows.
-	blockRows = 64
+	// blockRows is about what a window shows.
+	blockRows = 32
 	// keptBlocks is how far from the view a block stays in the page.
-	keptBlocks = 16
+	keptBlocks = 32
 	// readAhead is how many more rows a lazy result reads as its end comes near.
 	readAhead = 1000
+	// bandStep is how many columns of a wide result are fetched beyond those drawn.
+	bandStep = 16
 )
 
 // A feed holds the few blocks of a result that are near the view. The result
@@ -24,12 +27,26 @@ type feed struct {
 	view   api.Arrangement
 
 	columns []api.ResultColumn
-	blocks  map[int][]api.Row
+	blocks  map[int]*block
+	band    band // the columns that blocks must have
 	matched int64
 	loaded  int64
 	done    bool
 	notes   []string
 	err     error // of the rows that this frame wants, or will next
+}
+
+// A block is some rows of a result.
+type block struct {
+	rows []api.Row
+	band band // the columns in their Cells
+}
+
+// A band is a run of columns. The zero value is all of them.
+type band struct{ first, end int }
+
+func (b band) holds(other band) bool {
+	return b == band{} || other != band{} && b.first <= other.first && other.end <= b.end
 }
 
 // result returns the records that answer request, which the engine holds for
@@ -46,11 +63,32 @@ func (p *page) result(request api.Request) (*client.Result, string) {
 	return held.Value, held.key
 }
 
+// row returns a row that is at hand. Of a feed with a band, read its cells by text.
 func (f *feed) row(at int) (api.Row, bool) {
-	if block := f.blocks[at/blockRows]; at >= 0 && at%blockRows < len(block) {
-		return block[at%blockRows], true
+	if at < 0 || at%blockRows >= f.size(at/blockRows) {
+		return api.Row{}, false
 	}
-	return api.Row{}, false
+	return f.blocks[at/blockRows].rows[at%blockRows], true
+}
+
+// text returns a cell's line, or nil for null, if it is at hand.
+func (f *feed) text(at, column int) (*string, bool) {
+	row, ok := f.row(at)
+	if !ok {
+		return nil, false
+	}
+	if column -= f.blocks[at/blockRows].band.first; column < 0 || column >= len(row.Cells) {
+		return nil, false
+	}
+	return row.Cells[column], true
+}
+
+// size is how many rows of a block are at hand.
+func (f *feed) size(index int) int {
+	if held := f.blocks[index]; held != nil {
+		return len(held.rows)
+	}
+	return 0
 }
 
 // started reports whether there is anything to show yet.
@@ -66,34 +104,38 @@ func (f *feed) absorb(a *answer[api.Window]) {
 		return
 	}
 	window := a.Value
-	f.columns, f.notes = window.Columns, withNotes(f.notes, window.Notes...)
+	if f.notes = withNotes(f.notes, window.Notes...); window.Columns != nil {
+		f.columns = window.Columns
+	}
 	f.matched, f.loaded, f.done = max(f.matched, window.Matched), max(f.loaded, window.Loaded), f.done || window.Done
 }
 
 // fetch asks for a block unless it is here, and reports whether it is. count
 // is blockRows, or fewer to show the first rows of a slow result.
-func (f *feed) fetch(p *page, block, count int, quietly bool) bool {
-	offset := int64(block) * blockRows
+func (f *feed) fetch(p *page, index, count int, quietly bool) bool {
+	offset := int64(index) * blockRows
 	if f.done {
 		count = int(min(int64(count), f.matched-offset))
 	}
-	if rows, ok := f.blocks[block]; ok && len(rows) >= count {
+	if held := f.blocks[index]; held != nil && len(held.rows) >= count && held.band.holds(f.band) {
 		return true
 	}
-	result, query := f.result, api.WindowQuery{Arrangement: f.view, Offset: offset, Count: max(count, 1)}
-	a := load(p, p.tableKey(f.key, block, count), func(ctx context.Context) (api.Window, error) {
-		return result.Window(ctx, query)
-	})
-	a.quiet = quietly
-	f.absorb(a)
+	query, wanted := api.WindowQuery{Offset: offset, Count: max(count, 1)}, band{}
+	if f.band != wanted {
+		wanted = band{max(f.band.first/bandStep*bandStep-bandStep/2, 0), min((f.band.end/bandStep+1)*bandStep+bandStep/2, len(f.columns))}
+		for column := wanted.first; column < wanted.end; column++ {
+			query.Columns = append(query.Columns, column)
+		}
+	}
+	a := f.ask(p, query, quietly)
 	if !a.Ready() {
 		return false
 	}
 	if f.blocks == nil {
-		f.blocks = map[int][]api.Row{}
+		f.blocks = map[int]*block{}
 	}
-	f.blocks[block] = a.Value.Rows
-	if !quietly || block == 0 {
+	f.blocks[index] = &block{a.Value.Rows, wanted}
+	if !quietly || index == 0 {
 		p.Again() // what is now known may call for more
 	} else {
 		p.Post(nil)
@@ -101,12 +143,21 @@ func (f *feed) fetch(p *page, block, count int, quietly bool) bool {
 	return true
 }
 
+func (f *feed) ask(p *page, query api.WindowQuery, quietly bool) *answer[api.Window] {
+	result, key := f.result, p.tableKey(f.key, query)
+	query.Arrangement, query.Headless = f.view, f.columns != nil
+	a := load(p, key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
+	a.quiet, a.reads = quietly, result
+	f.absorb(a)
+	return a
+}
+
 // cover fetches the blocks that hold some rows, and then their neighbours.
 func (f *feed) cover(p *page, first, end int) (ready bool) {
 	from, to := first/blockRows, max(end-1, first)/blockRows
 	ready = true
-	for block := from; block <= to; block++ {
-		ready = f.fetch(p, block, blockRows, false) && ready
+	for index := from; index <= to; index++ {
+		ready = f.fetch(p, index, blockRows, false) && ready
 	}
 	if !ready {
 		return false
@@ -115,36 +166,38 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 		atEnd := int64(end) >= f.matched // the user is waiting for more rows
 		f.fetch(p, to+1, blockRows, !atEnd)
 	}
-	if ahead := ((end+readAhead/2)/readAhead+1)*readAhead - 1; !f.done && f.matched <= int64(ahead) {
-		f.fetch(p, ahead/blockRows, blockRows, true)
+	if ahead := int64((end+readAhead/2)/readAhead+1) * readAhead; !f.done && f.matched < ahead {
+		if f.ask(p, api.WindowQuery{Offset: ahead}, true).Ready() {
+			p.Post(nil)
+		}
 	}
 	if from > 0 {
 		f.fetch(p, from-1, blockRows, true)
 	}
-	for block := range f.blocks {
-		if block > 0 && (block < from-keptBlocks || block > to+keptBlocks) {
-			delete(f.blocks, block)
-		}
-	}
+	dropFar(f.blocks, from, to)
 	return true
+}
+
+// dropFar frees the blocks that lie far from those in view.
+func dropFar[T any](blocks map[int]T, from, to int) {
+	maps.DeleteFunc(blocks, func(index int, _ T) bool { return index > 0 && (index < from-keptBlocks || index > to+keptBlocks) })
 }
 
 // finish pulls the whole result, showing its first rows as they come.
 func (f *feed) finish(p *page) {
 	asItComes := f.view == api.Arrangement{}
-	if asItComes && !f.done && len(f.blocks[0]) < blockRows {
-		f.fetch(p, 0, len(f.blocks[0])+1, false)
+	if asItComes && !f.done && f.size(0) < blockRows {
+		f.fetch(p, 0, f.size(0)+1, false)
 	}
 	// The rest waits for the first rows, which it would otherwise hold up.
-	if f.done || asItComes && len(f.blocks[0]) < blockRows {
+	if f.done || asItComes && f.size(0) < blockRows {
 		return
 	}
-	result, view := f.result, f.view
-	a := load(p, p.tableKey(f.key, "all"), func(ctx context.Context) (api.Window, error) { return result.Load(ctx, view) })
+	a := f.ask(p, api.WindowQuery{ToEnd: true}, false)
 	if a.progress.Stage == "rows loaded" {
 		f.loaded = max(f.loaded, a.progress.Done)
 	}
-	if f.absorb(a); asItComes {
+	if asItComes {
 		f.matched = max(f.matched, f.loaded)
 	}
 }

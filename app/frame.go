@@ -17,6 +17,8 @@ type frame struct {
 	travelling       bool   // on the way to another snapshot
 	steps            int    // asked for meanwhile: negative is older
 
+	columnList ui.Memo
+
 	newer      api.Newer
 	lookedAt   time.Time
 	engineDied *api.Error

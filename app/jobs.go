@@ -24,7 +24,8 @@ type job struct {
 	running  bool
 	progress api.Progress
 	cancel   context.CancelFunc
-	release  func() // optional
+	release  func()         // optional
+	reads    *client.Result // if set, its failure is that result's
 
 	named  bool // by the frame being drawn
 	quiet  bool // in this frame, nobody is waiting for it
@@ -173,8 +174,15 @@ func (p *page) sweep() (awaited []*job) {
 
 // retry runs again whatever failed or was canceled.
 func (p *page) retry() {
+	broken := map[*client.Result]bool{}
 	for key, known := range p.jobs {
-		if known.state().Err != nil {
+		if j := known.state(); j.Err != nil {
+			broken[j.reads] = broken[j.reads] || api.CodeOf(j.Err) != api.Canceled // a canceled one can go on
+			p.forget(key)
+		}
+	}
+	for key, known := range p.jobs {
+		if held, ok := known.(*answer[*client.Result]); ok && broken[held.Value] {
 			p.forget(key)
 		}
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,9 @@ type records struct {
 	feed  *feed
 	shown *feed // feed, or the one before until feed has rows
 	sheet recordSheet
+
+	headed *feed // the one that heads describe
+	heads  []ui.Column
 }
 
 // render draws the notes, the grid and any error. Call it before summary, and
@@ -91,10 +95,15 @@ func (r *records) interruption(p *page) ui.Node {
 	}
 }
 
-func (r *records) table(p *page, l listing) ui.Table {
+// headings describes the feed's columns to the grid. They are kept, since a
+// table can have hundreds.
+func (r *records) headings(l listing) []ui.Column {
 	f := r.shown
-	table := ui.Table{Label: l.Label, Key: f.key, Rows: int(f.matched)}
-	sorted, descending := sortedBy(l.View.OrderBy)
+	if r.headed == f {
+		return slices.Clone(r.heads) // Adjust may change them
+	}
+	r.headed, r.heads = f, nil
+	sorted, descending := sortedBy(cmp.Or(f.view.OrderBy, l.Request.OrderBy))
 	for _, column := range f.columns {
 		heading := ui.Column{Name: api.Printable(column.Name), Type: column.Type, Numeric: column.Numeric}
 		if l.Request.Op == api.OpRows && column.FieldID > 0 {
@@ -103,7 +112,17 @@ func (r *records) table(p *page, l listing) ui.Table {
 		if quoteName(column.Name) == sorted {
 			heading.Sorted = map[bool]string{false: "ascending", true: "descending"}[descending]
 		}
-		table.Columns = append(table.Columns, heading)
+		r.heads = append(r.heads, heading)
+	}
+	return slices.Clone(r.heads)
+}
+
+func (r *records) table(p *page, l listing) ui.Table {
+	f := r.shown
+	table := ui.Table{Label: l.Label, Key: f.key, Rows: int(f.matched), Columns: r.headings(l)}
+	plain := l.Adjust == nil // so a row is just what its block holds
+	if plain {
+		table.RowKey = func(at int) any { return f.blocks[at/blockRows] }
 	}
 	table.Cell = func(at, column int) ui.Cell {
 		cell := r.cell(at, column)
@@ -112,12 +131,17 @@ func (r *records) table(p *page, l listing) ui.Table {
 		}
 		return cell
 	}
-	table.Load = func(first, end int) bool { return f == r.feed && f.cover(p, first, end) }
+	table.Load = func(first, end int) bool {
+		if plain && len(f.columns) > 4*bandStep {
+			f.band.first, f.band.end = r.grid.Span()
+		}
+		return f == r.feed && f.cover(p, first, end)
+	}
 	if f.done {
 		table.Empty = l.Empty
 	}
 	if l.Sort != nil {
-		table.OnSort = func(column int) { l.Sort(nextOrder(l.View.OrderBy, f.columns[column].Name)) }
+		table.OnSort = func(column int) { l.Sort(nextOrder(cmp.Or(l.View.OrderBy, l.Request.OrderBy), f.columns[column].Name)) }
 	}
 	table.OnCopy = func(row, column int) { r.copyCell(p, row, column) }
 	return table
@@ -143,20 +167,22 @@ func columnIndex(columns []api.ResultColumn, name string) int {
 }
 
 // cell draws one value: NULL, "" and the string NULL all look different.
+// The engine has made its text printable.
 func (r *records) cell(at, column int) ui.Cell {
-	row, ok := r.row(at)
-	if !ok || column >= len(row.Cells) {
+	if r.shown == nil {
 		return ui.Cell{}
 	}
-	switch text := row.Cells[column]; {
+	switch text, ok := r.shown.text(at, column); {
+	case !ok:
+		return ui.Cell{}
 	case text == nil:
 		return ui.Cell{Text: "NULL", Class: "null"}
 	case *text == "":
 		return ui.Cell{Text: `""`, Class: "muted mono"}
 	case r.shown.columns[column].Nested:
-		return ui.Cell{Text: api.Printable(*text), Class: "mono"}
+		return ui.Cell{Text: *text, Class: "mono"}
 	default:
-		return ui.Cell{Text: api.Printable(*text)}
+		return ui.Cell{Text: *text}
 	}
 }
 

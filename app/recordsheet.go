@@ -22,6 +22,7 @@ type chosenCell struct {
 type recordSheet struct {
 	followed string // the keys that the grid's cursor was last moved to
 	cell     *chosenCell
+	values   ui.Memo
 }
 
 // withoutCell returns the link with no cell open, for a change of the rows.
@@ -86,7 +87,7 @@ func (r *records) follow(p *page, l listing, at, column int) {
 }
 
 // maxSheetColumns bounds the list of a row's values; the grid has the rest.
-const maxSheetColumns = 100
+const maxSheetColumns = 40
 
 func (r *records) drawSheet(p *page, number int) {
 	sheet := details{
@@ -112,7 +113,18 @@ func (r *records) drawSheet(p *page, number int) {
 		why = drawWhy(p, *cell)
 	}
 	sheet.Heading = append(sheet.Heading, blame, filter, ui.Button("Copy row", func() { p.Copy("Row", rowJSON(*cell)) }))
-	first := max(min(cell.Column-maxSheetColumns/2, len(cell.Columns)-maxSheetColumns), 0)
+	first := cell.Column / maxSheetColumns * maxSheetColumns
+	sheet.Body = ui.Div("sections",
+		ui.Div("stack",
+			ui.El("section", "section",
+				ui.Div("section-title line", ui.El("h3", "clip", ui.Text(api.Printable(column.Name))), ui.Span("mono muted clip grow value-type", column.Type),
+					ui.If(!value.Null, p.CopyButton("Value", value.Text))),
+				ui.El("pre", "code wrap", drawValue(value, "", maxValueShown))), why),
+		r.sheet.values.Draw(&cell.Values[first], func() ui.Node { return drawRowValues(cell, first) }))
+	p.showDetails(sheet)
+}
+
+func drawRowValues(cell *chosenCell, first int) ui.Node {
 	var facts []ui.Node
 	for i := first; i < min(first+maxSheetColumns, len(cell.Columns)); i++ {
 		facts = append(facts, ui.Fact(api.Printable(cell.Columns[i].Name), drawValue(cell.Values[i], "clip block", 200)))
@@ -121,14 +133,7 @@ func (r *records) drawSheet(p *page, number int) {
 	if len(facts) < len(cell.Columns) {
 		title = "Row: columns " + api.Count(first+1) + " to " + api.Count(first+len(facts)) + " of " + api.Count(len(cell.Columns))
 	}
-	sheet.Body = ui.Div("sections",
-		ui.Div("stack",
-			ui.El("section", "section",
-				ui.Div("section-title line", ui.El("h3", "clip", ui.Text(api.Printable(column.Name))), ui.Span("mono muted clip grow value-type", column.Type),
-					ui.If(!value.Null, p.CopyButton("Value", value.Text))),
-				ui.El("pre", "code wrap", drawValue(value, "", maxValueShown))), why),
-		ui.Section(title, ui.Facts(facts...).Class("one-line")))
-	p.showDetails(sheet)
+	return ui.Section(title, ui.Facts(facts...).Class("one-line"))
 }
 
 // maxValueShown keeps a huge value from stalling the page; Copy has all of it.

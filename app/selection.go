@@ -20,12 +20,12 @@ const (
 // travel shows the same view at another snapshot. It learns that snapshot's
 // schema first, so that the view's columns can follow their renames.
 func (p *page) travel(selector api.Selector) {
-	table := p.table
+	table, request := p.table, api.Request{Op: api.OpOverview, Selector: selector}
 	p.frame.travelling = true
 	setBusy(true)
 	act(p, "Finding the snapshot", func(ctx context.Context) (*api.Overview, error) {
 		// If this fails, so does the view, which shows why.
-		there, _ := client.Ask[*api.Overview](ctx, table, api.Request{Op: api.OpOverview, Selector: selector})
+		there, _ := client.Ask[*api.Overview](ctx, table, request)
 		return there, nil
 	}, func(there *api.Overview) {
 		steps := p.frame.steps
@@ -38,7 +38,9 @@ func (p *page) travel(selector api.Selector) {
 		if there != nil && p.overview != nil && link.Shown() == api.ViewRows {
 			link = followColumns(link, p.overview.Fields, there.Fields)
 		}
-		p.overview = there
+		if p.overview = there; there != nil {
+			p.jobs[p.tableKey("ask", request)] = &answer[api.Overview]{job: &job{cancel: func() {}}, Value: *there}
+		}
 		p.navigate(link)
 		if direction := min(max(steps, older), newer); direction != 0 && p.stepper(direction) != nil {
 			p.stepper(direction)()

@@ -36,7 +36,7 @@ func navItem(to api.Link, current bool, children ...ui.Node) ui.Elem {
 // refsInNavigator and columnsInNavigator bound the pane's lists.
 const (
 	refsInNavigator    = 8
-	columnsInNavigator = 60
+	columnsInNavigator = 30
 )
 
 func (p *page) drawRefList() ui.Node {
@@ -63,17 +63,22 @@ func (p *page) drawColumnList() ui.Node {
 	if p.overview == nil {
 		return nil
 	}
+	link, fields := p.link.Open(api.ViewField).With("field", p.link.Field), p.overview.Fields
+	return p.frame.columnList.Draw([3]any{link, p.openings, p.overview.SchemaID}, func() ui.Node { return drawColumns(link, fields) })
+}
+
+func drawColumns(link api.Link, fields []api.Field) ui.Node {
 	var items []ui.Node
-	for _, field := range p.overview.Fields {
+	for _, field := range fields {
 		if field.Depth > 0 {
 			continue
 		}
 		if len(items) == columnsInNavigator {
-			items = append(items, navItem(p.link.Open(api.ViewSchema), false, ui.Span("muted", "All columns…")))
+			items = append(items, navItem(link.Open(api.ViewSchema), false, ui.Span("muted", "All columns…")))
 			break
 		}
-		current := p.link.Field == strconv.Itoa(field.ID) || p.link.Field == field.Name
-		items = append(items, navItem(p.fieldLink(field.ID), current, ui.Span("clip grow", api.Printable(field.Name)),
+		id := strconv.Itoa(field.ID)
+		items = append(items, navItem(link.With("field", id), link.Field == id || link.Field == field.Name, ui.Span("clip grow", api.Printable(field.Name)),
 			ui.Span("mono muted clip", field.Type)).Attr("title", field.Name+" "+field.Type))
 	}
 	return navSection("Columns", items...)

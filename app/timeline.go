@@ -23,7 +23,7 @@ type timelineView struct {
 	picking bool   // the next commit chosen is compared with the selected one
 }
 
-const timelineBlock = 128
+const timelineBlock = 64
 
 func (v *timelineView) window(op api.Op, block int) api.Request {
 	return api.Request{Op: op}.WithArgs(api.TimelineArgs{Offset: block * timelineBlock, Count: timelineBlock, Filter: v.filter})
@@ -52,16 +52,15 @@ func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
 			v.specs[change.SnapshotID] = change
 		}
 	}
-	for _, block := range []int{from - 1, to + 1} {
-		if block >= 0 && block*timelineBlock < v.total {
+	if v.blocks[from] == nil || v.blocks[to] == nil {
+		return false
+	}
+	for _, block := range []int{(first - timelineBlock/2) / timelineBlock, (end + timelineBlock/2) / timelineBlock} {
+		if block*timelineBlock < v.total {
 			v.fetch(p, block, true)
 		}
 	}
-	for block := range v.blocks {
-		if block > 0 && (block < from-keptBlocks || block > to+keptBlocks) {
-			delete(v.blocks, block)
-		}
-	}
+	dropFar(v.blocks, from, to)
 	return true
 }
 
@@ -93,10 +92,18 @@ func (v *timelineView) render(p *page) ui.Node {
 		ui.Span("muted summary", summary).Attr("role", "status")), body)
 }
 
+// commitLook is all that a row of the timeline depends on.
+type commitLook struct {
+	row    *api.TimelineRow
+	spec   bool
+	times  string
+	minute int64
+}
+
 func (v *timelineView) drawGrid(p *page) ui.Node {
 	v.follow(p)
 	var failed error
-	now := time.Now()
+	now, times := time.Now(), p.link.Get("times")
 	table := ui.Table{
 		Label: "Snapshots", Key: v.filter, Rows: v.total, WholeRows: true, Columns: timelineColumns(v.lanes),
 		Load: func(first, end int) bool { return v.cover(p, first, end, &failed) },
@@ -105,6 +112,13 @@ func (v *timelineView) drawGrid(p *page) ui.Node {
 				return v.cell(p, row, column, now)
 			}
 			return ui.Cell{}
+		},
+		RowKey: func(at int) any {
+			look := commitLook{row: v.row(at), times: times, minute: now.Unix() / 60}
+			if look.row != nil {
+				_, look.spec = v.specs[look.row.ID]
+			}
+			return look
 		},
 		OnClick: func(at, _ int) { v.choose(p, at) }, OnOpen: func(at, _ int) { v.choose(p, at) },
 		OnCompare: func(at, _ int) { v.compare(p, at) },

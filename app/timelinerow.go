@@ -30,7 +30,7 @@ const (
 )
 
 func timelineColumns(lanes int) []ui.Column {
-	commitWidth := 288
+	commitWidth := 264
 	if narrow() {
 		commitWidth = 168
 	}
@@ -38,7 +38,7 @@ func timelineColumns(lanes int) []ui.Column {
 		graphColumn:  {Name: "Graph", Quiet: true, Width: laneX(min(max(lanes, 1), lanesShown))},
 		commitColumn: {Name: "Operation", Width: commitWidth},
 		idColumn:     {Name: "Snapshot", Width: 96},
-		timeColumn:   {Name: "Committed", Width: 264},
+		timeColumn:   {Name: "Committed", Width: 292},
 		rowsColumn:   {Name: "Rows", Numeric: true, Width: 148},
 		filesColumn:  {Name: "Files", Numeric: true, Width: 84},
 		writerColumn: {Name: "Written by", Width: 200, Grow: true},
@@ -50,11 +50,11 @@ func (v *timelineView) cell(p *page, row *api.TimelineRow, column int, now time.
 	case graphColumn:
 		return ui.Cell{Class: "graph", Node: drawLanes(row)}
 	case commitColumn:
-		return ui.Cell{Class: "line", Node: ui.Div("line commit", v.drawCommit(p, row.Commit)...)}
+		return v.commitCell(p, row.Commit)
 	case idColumn:
 		return ui.Cell{Class: "mono", Text: row.ShortID, Title: row.ID}
 	case timeColumn:
-		return ui.Cell{Node: ui.El("span", "", ui.Text(p.timeText(row.TimestampMs)+"  "), ui.Span("muted small", api.Age(row.TimestampMs, now)))}
+		return ui.Cell{Text: p.timeText(row.TimestampMs) + "  ", Aside: ui.Span("muted small", api.Age(row.TimestampMs, now))}
 	case rowsColumn:
 		return changeCell("rows in files added", row.AddedRecords, "rows in files removed", row.DeletedRecords, "deletes added", row.AddedDeletes)
 	case filesColumn:
@@ -85,14 +85,18 @@ func changeCell(addedMeans string, added *int64, removedMeans string, removed *i
 			meanings = append(meanings, api.Count(*count)+" "+[]string{addedMeans, removedMeans, deletesMeans}[i])
 		}
 	}
-	signed := func(class, sign string, count *int64) ui.Node {
-		if count == nil || *count == 0 {
-			return ui.Span("", "")
+	cell := ui.Cell{Class: "muted", Text: "0", Title: strings.Join(meanings, ", ")}
+	came, gone := cmp.Or(added, new(int64)), cmp.Or(total(removed, deletes), new(int64))
+	switch {
+	case *came != 0:
+		cell.Class, cell.Text = "add-text", "+"+api.Count(*came)
+		if *gone != 0 {
+			cell.Aside = ui.Span("remove-text", " −"+api.Count(*gone))
 		}
-		return ui.Span(class, sign+api.Count(*count))
+	case *gone != 0:
+		cell.Class, cell.Text = "remove-text", "−"+api.Count(*gone)
 	}
-	return ui.Cell{Title: strings.Join(meanings, ", "), Node: ui.El("span", "",
-		signed("add-text", "+", added), signed("remove-text", " −", total(removed, deletes)), ui.If(meanings == nil, ui.Span("muted", "0")))}
+	return cell
 }
 
 // writerOf names the job and the engine that a commit's summary records.
@@ -104,8 +108,8 @@ func writerOf(commit api.Commit) string {
 	return api.Printable(job + commit.Engine)
 }
 
-// drawCommit gives a commit's refs, its operation and what else it changed.
-func (v *timelineView) drawCommit(p *page, commit api.Commit) []ui.Node {
+// commitCell gives a commit's refs, its operation and what else it changed.
+func (v *timelineView) commitCell(p *page, commit api.Commit) ui.Cell {
 	parts := ui.Each(commit.Refs[:min(len(commit.Refs), refsInRow)], refBadge)
 	mark := func(kind, text, title string) {
 		parts = append(parts, ui.Badge(kind, ui.Span("clip", text)).Attr("title", title))
@@ -116,7 +120,8 @@ func (v *timelineView) drawCommit(p *page, commit api.Commit) []ui.Node {
 	if commit.Current && len(commit.Refs) == 0 {
 		mark("accent", "current", "The current snapshot")
 	}
-	operation := ui.Span("operation", api.Printable(cmp.Or(commit.Operation, api.NotRecorded)))
+	name := api.Printable(cmp.Or(commit.Operation, api.NotRecorded))
+	operation := ui.Span("operation", name)
 	if commit.Current {
 		operation.Class("strong")
 	}
@@ -136,7 +141,10 @@ func (v *timelineView) drawCommit(p *page, commit api.Commit) []ui.Node {
 	if commit.ParentExpired {
 		mark("", "parent expired", "Its parent, "+commit.ParentID+", is no longer in the table")
 	}
-	return parts
+	if len(parts) == 1 {
+		return ui.Cell{Text: name}
+	}
+	return ui.Cell{Class: "line", Node: ui.Div("line commit", parts...)}
 }
 
 func laneX(lane int) int { return laneWidth + lane*laneWidth }

@@ -113,12 +113,6 @@ func (r *Result) Window(ctx context.Context, query api.WindowQuery) (api.Window,
 	return call[api.Window](ctx, r.table, api.Call{Method: api.MethodWindow, Result: r.id, Request: &r.request, Window: &query})
 }
 
-// Load pulls the result to its end, and returns a window with the view's final
-// counts and no rows. Progress with the stage "rows loaded" counts them.
-func (r *Result) Load(ctx context.Context, view api.Arrangement) (api.Window, error) {
-	return r.Window(ctx, api.WindowQuery{Arrangement: view, ToEnd: true})
-}
-
 // Record returns every cell of a row in full. index is the row's api.Row.Index.
 func (r *Result) Record(ctx context.Context, index int64) ([]api.Value, error) {
 	return call[[]api.Value](ctx, r.table, api.Call{Method: api.MethodRecord, Result: r.id, Request: &r.request, Offset: index})

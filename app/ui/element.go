@@ -49,7 +49,7 @@ func El(tag, class string, children ...Node) Elem {
 func Div(class string, children ...Node) Elem { return El("div", class, children...) }
 
 // Span makes a run of text.
-func Span(class, text string) Elem { return El("span", class, app.Text(text)) }
+func Span(class, text string) Elem { return El("span", class, Text(text)) }
 
 // Text makes a text node.
 func Text(text string) Node { return app.Text(text) }

@@ -30,6 +30,7 @@ type Cell struct {
 	Class string // such as "null", "muted", "mono", "add", "remove", "change"
 	Title string
 	Node  Node // shown in place of Text
+	Aside Node // shown after either
 }
 
 // Table is what a grid shows in one frame.
@@ -43,6 +44,9 @@ type Table struct {
 	Load     func(first, end int) bool
 	Cell     func(row, column int) Cell
 	RowClass func(row int) string // optional
+	// RowKey, if set, saves drawing a row again while it gives the same value,
+	// which must be comparable and hold all that Cell and RowClass depend on.
+	RowKey func(row int) any
 
 	Inline    bool // as tall as its rows, up to a limit, for use within a document
 	WholeRows bool // the cursor marks rows, not cells
@@ -65,6 +69,8 @@ type Grid struct {
 	table    Table
 	view     viewport
 	shown    window
+	ring     ring
+	frames   int
 	widths   []int
 	byColumn map[string]int // widths that were fitted or dragged
 
@@ -97,12 +103,26 @@ func (g *Grid) Deselect() { g.selected = false }
 // Focus gives the grid the keyboard.
 func (g *Grid) Focus() { Focus("#" + g.id) }
 
+// Span returns the columns that are about to be drawn, for use within Load. It
+// is empty until the grid has fitted them.
+func (g *Grid) Span() (first, end int) { return g.shown.firstColumn, g.shown.endColumn }
+
+// Until a grid is measured, these guess its height: what the page's bars take
+// of the window, and the most that an inline grid has.
+const (
+	chromeHeight = 160
+	inlineHeight = 320
+)
+
 // Render draws the grid.
 func (g *Grid) Render(s *Screen, table Table) Node {
 	first := g.id == ""
 	if first {
 		g.id, g.byColumn, g.table.Key = s.NewID(), map[string]int{}, table.Key
 		g.view.width, g.view.height = app.Window().Size()
+		if g.view.height -= chromeHeight; table.Inline {
+			g.view.height = inlineHeight
+		}
 	}
 	anchor, inset := g.leftmost()
 	moved := !slices.EqualFunc(g.table.Columns, table.Columns, func(a, b Column) bool { return a.id() == b.id() })
@@ -111,7 +131,11 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		g.view.top, g.selected = 0, g.selected && g.reveal
 	}
 	g.table = table
-	g.shown = g.view.window(table.Rows, nil)
+	g.frames++
+	if moved {
+		g.widths = nil
+	}
+	g.shown = g.view.window(table.Rows, g.widths)
 	loaded := table.Load == nil || table.Load(g.shown.firstRow, g.shown.endRow)
 	g.fit(loaded)
 	if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); moved && at >= 0 && g.view.left > 0 {
@@ -124,12 +148,9 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		g.shown.endColumn--
 	}
 
-	rows := make([]Node, 0, g.shown.endRow-g.shown.firstRow)
-	for row := g.shown.firstRow; row < g.shown.endRow; row++ {
-		rows = append(rows, g.drawRow(row))
-	}
+	leaping := !loaded && !restarted && !moved && !g.shown.overlaps(g.ring.shown) && g.ring.shown.endRow <= table.Rows && len(g.ring.slots) > 0
 	grid := Div("grid", Div("grid-head", g.drawHeader()).Attr("role", "rowgroup"),
-		Style(Div("grid-body", Style(Div("grid-rows", rows...), "top:%dpx", g.shown.top)), "height:%dpx", bodyHeight(table.Rows)).Attr("role", "rowgroup"),
+		Style(Div("grid-body", g.drawRows(leaping)), "height:%dpx", bodyHeight(table.Rows)).Attr("role", "rowgroup"),
 	).ID(g.id).Attr("role", "grid").TabIndex(0).Aria("label", table.Label).
 		Aria("rowcount", table.Rows+1).Aria("colcount", len(table.Columns))
 	if g.cursorShown() {
@@ -221,41 +242,8 @@ func (g *Grid) drawHeader() Node {
 	return Div("grid-row", cells...).Attr("role", "row").Aria("rowindex", 1)
 }
 
-func (g *Grid) drawRow(row int) Node {
-	onRow := g.selected && g.row == row
-	cells := make([]Node, 0, g.shown.endColumn-g.shown.firstColumn)
-	for i := g.shown.firstColumn; i < g.shown.endColumn; i++ {
-		content := g.table.Cell(row, i)
-		if content.Node == nil {
-			content.Node = Text(content.Text)
-		}
-		cell := Div(content.Class, content.Node).Attr("role", "gridcell").Attr("aria-colindex", i+1)
-		if content.Title != "" {
-			cell.Attr("title", content.Title)
-		}
-		if g.table.Columns[i].Numeric {
-			cell.Class("number")
-		}
-		if onRow && g.column == i && !g.table.WholeRows {
-			cell.ID(g.id + "-cursor").Class("cursor")
-		}
-		cells = append(cells, cell)
-	}
-	line := Div("grid-row", cells...).Attr("role", "row").Attr("aria-rowindex", row+2)
-	if g.table.RowClass != nil {
-		line.Class(g.table.RowClass(row))
-	}
-	if onRow {
-		line.Aria("selected", true)
-		if g.table.WholeRows {
-			line.ID(g.id + "-cursor").Class("cursor")
-		}
-	}
-	return line
-}
-
 func (g *Grid) cursorShown() bool {
-	w := g.shown
+	w := g.ring.shown
 	return g.selected && g.row >= w.firstRow && g.row < w.endRow &&
 		(g.table.WholeRows || g.column >= w.firstColumn && g.column < w.endColumn)
 }
@@ -266,6 +254,7 @@ func (g *Grid) settle(s *Screen, restore bool) {
 	if !element.Truthy() {
 		return
 	}
+	g.orderRows(element)
 	if remade := changed(element, "grid", g.id); remade || restore {
 		element.Call("scrollTo", g.view.left, g.view.top)
 	}
@@ -295,7 +284,8 @@ func (g *Grid) scrollToCursor(element app.Value) {
 // measure reads the viewport and reports whether the document lacks what is in it.
 func (g *Grid) measure(element app.Value) bool {
 	g.view = viewport{
-		top: max(element.Get("scrollTop").Int(), 0), left: max(element.Get("scrollLeft").Int(), 0),
+		tallest: max(g.view.tallest, g.view.height),
+		top:     max(element.Get("scrollTop").Int(), 0), left: max(element.Get("scrollLeft").Int(), 0),
 		width:  element.Get("clientWidth").Int(),
 		height: max(element.Get("clientHeight").Int()-element.Get("firstElementChild").Get("offsetHeight").Int(), RowHeight),
 	}

@@ -22,8 +22,8 @@ type Picker struct {
 	Apply func(chosen []string)
 }
 
-// pickerLines bounds the list; the search box reaches the rest.
-const pickerLines = 200
+// pickerLines is how many lines the list gains each time its end comes near.
+const pickerLines = 32
 
 // PickerButton makes the button that opens a column picker.
 func (s *Screen) PickerButton(picker Picker) Elem {
@@ -32,7 +32,7 @@ func (s *Screen) PickerButton(picker Picker) Elem {
 		count = fmt.Sprint(len(picker.Chosen))
 	}
 	return s.PopoverButton(picker.Label, func() func() Node {
-		open := &openPicker{Picker: picker, screen: s, ticked: slices.Clone(picker.Chosen)}
+		open := &openPicker{Picker: picker, screen: s, ticked: slices.Clone(picker.Chosen), lines: pickerLines}
 		if picker.Chosen == nil {
 			open.ticked = picker.defaults()
 		}
@@ -55,6 +55,7 @@ type openPicker struct {
 	screen *Screen
 	ticked []string
 	search string
+	lines  int // how many are drawn
 }
 
 func (p *openPicker) apply() {
@@ -96,13 +97,11 @@ func (p *openPicker) tick(name string, on bool) {
 
 func (p *openPicker) draw() Node {
 	offered := p.offered()
-	lines := Each(offered[:min(len(offered), pickerLines)], func(choice Choice) Node {
+	lines := Each(offered[:min(len(offered), p.lines)], func(choice Choice) Node {
 		return Checkbox(slices.Contains(p.ticked, choice.Name), func(on bool) { p.tick(choice.Name, on) },
 			Span("clip grow", choice.Name).Attr("title", choice.Name), Span("clip mono muted picker-type", choice.Type))
 	})
-	if hidden := len(offered) - pickerLines; hidden > 0 {
-		lines = append(lines, Div("menu-heading", Textf("%d more: search to find them", hidden)))
-	} else if len(offered) == 0 {
+	if len(offered) == 0 {
 		lines = append(lines, Div("menu-heading", Text("No column has such a name.")))
 	}
 	var apply func()
@@ -110,9 +109,16 @@ func (p *openPicker) draw() Node {
 		apply = p.apply
 	}
 	panel := Div("picker",
-		Div("picker-bar", Input("Find a column", "Find a column", p.search, func(text string) { p.search = text }).Class("grow").Attr("autofocus", true),
+		Div("picker-bar", Input("Find a column", "Find a column", p.search, func(text string) { p.search, p.lines = text, pickerLines }).Class("grow").Attr("autofocus", true),
 			Button("All", func() { p.tickAll(offered) }), Button("None", func() { p.ticked = nil })),
-		Div("picker-list", lines...),
+		Watch(Div("picker-list", lines...), "scroll", func(e Event) bool {
+			list := e.Get("target")
+			nearEnd := p.lines < len(offered) && list.Get("scrollTop").Int()+list.Get("clientHeight").Int() > (p.lines-pickerLines/3)*RowHeight
+			if nearEnd {
+				p.lines += pickerLines
+			}
+			return nearEnd
+		}),
 		Div("picker-bar", Span("muted grow", fmt.Sprintf("%d chosen", len(p.ticked))), Button("Apply", apply).Class("primary")))
 	return Watch(panel, "keydown", func(e Event) bool {
 		if _, inField := Closest(e, "input"); !inField || Key(e) != "Enter" {

@@ -8,20 +8,27 @@ const (
 	// this, one pixel of scrolling stands for several.
 	maxBodyHeight = 8_000_000
 	// The rows in the document change in steps, with a step to spare each side.
-	rowStep = 8
+	rowStep = 6
 	// Up to this many columns are all drawn; of more, only those near the view.
 	fewColumns = 40
-	columnStep = 400 // pixels
+	columnStep = 200 // pixels
 )
 
 // viewport is the part of a grid's body that is in view, in pixels.
-type viewport struct{ top, left, width, height int }
+type viewport struct {
+	top, left, width, height int
+	tallest                  int // its greatest height so far: rows outlast the drawer that covers them
+}
 
 // window is what a grid has in the document.
 type window struct {
 	firstRow, endRow       int
 	firstColumn, endColumn int
 	top                    int // where firstRow lies in the body
+}
+
+func (w window) overlaps(other window) bool {
+	return w.firstRow < other.endRow && other.firstRow < w.endRow
 }
 
 func bodyHeight(rows int) int { return min(rows*RowHeight, maxBodyHeight) }
@@ -41,8 +48,9 @@ func (v viewport) offset(rows int) int {
 
 func (v viewport) window(rows int, widths []int) window {
 	offset := v.offset(rows)
-	first := max(offset/RowHeight/rowStep-1, 0) * rowStep
-	w := window{firstRow: first, endRow: min(first+v.height/RowHeight+3*rowStep, rows), endColumn: len(widths), top: first * RowHeight}
+	count := min(max(v.height, v.tallest)/RowHeight+3*rowStep, rows)
+	first := min(max(offset/RowHeight/rowStep-1, 0)*rowStep, rows-count)
+	w := window{firstRow: first, endRow: first + count, endColumn: len(widths), top: first * RowHeight}
 	if v.scale(rows) > 1 {
 		w.top += v.top - offset
 	}

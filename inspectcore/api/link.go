@@ -142,6 +142,9 @@ func (l Link) Fragment() string {
 // escapeLinkText leaves readable what paths, times and lists are made of.
 func escapeLinkText(text string) string {
 	escaped := url.QueryEscape(text)
+	if len(escaped) == len(text) && !strings.Contains(text, " ") {
+		return text
+	}
 	for _, swap := range [][2]string{{"+", "%20"}, {"%2F", "/"}, {"%3A", ":"}, {"%2C", ","}} {
 		escaped = strings.ReplaceAll(escaped, swap[0], swap[1])
 	}
@@ -172,6 +175,9 @@ func (l Link) With(key, value string) Link {
 			*field.value = value
 			return l
 		}
+	}
+	if l.further == "" && value == "" {
+		return l
 	}
 	prefix := escapeLinkText(key) + "="
 	pairs := slices.DeleteFunc(strings.Split(l.further, "&"), func(pair string) bool {

@@ -113,6 +113,8 @@ type WindowQuery struct {
 	Offset  int64 `json:"offset"`
 	Count   int   `json:"count"`
 	Columns []int `json:"columns,omitzero"` // indexes into Window.Columns; nil is all
+	// Headless leaves out Window.Columns, for a caller that has them.
+	Headless bool `json:"headless,omitempty"`
 	// ToEnd waits for the whole result. Otherwise the engine pulls only as many
 	// rows as the window needs.
 	ToEnd bool `json:"toEnd,omitempty"`

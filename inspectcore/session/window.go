@@ -77,8 +77,11 @@ func (h *held) window(ctx context.Context, query api.WindowQuery) (api.Window, e
 	}
 	s := h.current() // another call may have arranged batches that came after awaited
 	window := api.Window{
-		Columns: resultColumns(s.fields), Offset: query.Offset, Rows: []api.Row{},
+		Offset: query.Offset, Rows: []api.Row{},
 		Matched: int64(len(a.places)), Loaded: s.rows, Done: awaited.done, Notes: h.allNotes(),
+	}
+	if !query.Headless {
+		window.Columns = resultColumns(s.fields)
 	}
 	columns := query.Columns
 	if columns == nil {

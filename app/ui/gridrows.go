@@ -1,0 +1,125 @@
+package ui
+
+import (
+	"strconv"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
+)
+
+// ring holds the rows that are in the document. go-app matches elements by
+// position, so in a plain list every row would change when one scrolls in.
+// Here a row keeps its slot, and the document's order is turned to match.
+type ring struct {
+	slots []Memo
+	shown window
+	turn  int // the slot of the first row
+}
+
+// rowLook is all that a drawn row depends on.
+type rowLook struct {
+	content                any
+	row, cursor            int
+	firstColumn, endColumn int
+}
+
+// drawRows draws the window's rows. While keep holds, the rows from before stay
+// as they are: emptying and refilling them would double the cost of a jump.
+func (g *Grid) drawRows(keep bool) Node {
+	r := &g.ring
+	if !keep {
+		g.turnTo(g.shown)
+	}
+	rows := make([]Node, len(r.slots))
+	for i := range rows {
+		row, slot := r.shown.firstRow+i, (r.turn+i)%len(rows)
+		if keep {
+			rows[slot] = r.slots[slot].last()
+			continue
+		}
+		look := rowLook{content: g.frames, row: row, cursor: -1, firstColumn: r.shown.firstColumn, endColumn: r.shown.endColumn}
+		if g.table.RowKey != nil {
+			look.content = g.table.RowKey(row)
+		}
+		if g.selected && g.row == row {
+			look.cursor = g.column
+		}
+		table := &g.table
+		rows[slot] = r.slots[slot].Draw(look, func() Node { return drawRow(table, g.id, look) })
+	}
+	return Style(Div("grid-rows", rows...), "top:%dpx", r.shown.top)
+}
+
+// turnTo gives each row of w a slot: the one it has, if it can.
+func (g *Grid) turnTo(w window) {
+	r, count := &g.ring, w.endRow-w.firstRow
+	if count != len(r.slots) {
+		r.turn = 0
+		g.orderRows(app.Window().GetElementByID(g.id)) // go-app adds and removes at the end
+		r.slots = append(r.slots, make([]Memo, max(count-len(r.slots), 0))...)[:count]
+	} else if w.overlaps(r.shown) {
+		r.turn = (r.turn + w.firstRow - r.shown.firstRow + count) % count
+	}
+	r.shown = w
+}
+
+// orderRows turns the document's rows until the first row comes first.
+func (g *Grid) orderRows(grid app.Value) {
+	if !grid.Truthy() {
+		return
+	}
+	turned, count := 0, len(g.ring.slots)
+	if known := grid.Get("turned"); known.Truthy() {
+		turned = known.Int()
+	}
+	if turned == g.ring.turn {
+		return
+	}
+	grid.Set("turned", g.ring.turn)
+	list, by := grid.Call("querySelector", ".grid-rows"), (g.ring.turn-turned+count)%count
+	move, end := "append", "firstChild"
+	if by > count/2 {
+		move, end, by = "prepend", "lastChild", count-by
+	}
+	for range by {
+		list.Call(move, list.Get(end))
+	}
+}
+
+func drawRow(table *Table, gridID string, look rowLook) Node {
+	cells := make([]Node, 0, look.endColumn-look.firstColumn)
+	for i := look.firstColumn; i < look.endColumn; i++ {
+		cell := drawCell(table.Cell(look.row, i), table.Columns[i], i)
+		if look.cursor == i && !table.WholeRows {
+			cell.ID(gridID + "-cursor").Class("cursor")
+		}
+		cells = append(cells, cell)
+	}
+	line := Div("grid-row", cells...).Attr("role", "row").Attr("aria-rowindex", strconv.Itoa(look.row+2))
+	if table.RowClass != nil {
+		line.Class(table.RowClass(look.row))
+	}
+	if look.cursor >= 0 {
+		line.Aria("selected", true)
+		if table.WholeRows {
+			line.ID(gridID + "-cursor").Class("cursor")
+		}
+	}
+	return line
+}
+
+func drawCell(content Cell, column Column, index int) Elem {
+	if content.Node == nil {
+		content.Node = Text(content.Text)
+	}
+	if column.Numeric {
+		content.Class += " number"
+	}
+	cell := Div(content.Class).Attr("role", "gridcell").Attr("aria-colindex", strconv.Itoa(index+1))
+	if content.Title != "" {
+		cell.Attr("title", content.Title)
+	}
+	if content.Aside != nil {
+		return cell.Body(content.Node, content.Aside)
+	}
+	return cell.Body(content.Node)
+}
