@@ -2,6 +2,7 @@ package app
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -85,7 +86,10 @@ func narrow() bool { return goapp.Window().Get("innerWidth").Int() < 900 }
 // setBusy goes around the diff, so that it takes effect within the very event
 // that starts a navigation.
 func setBusy(busy bool) {
-	ui.Document().Call("querySelector", "main").Call("setAttribute", "aria-busy", busy)
+	main, state := ui.Document().Call("querySelector", "main"), strconv.FormatBool(busy)
+	if main.Call("getAttribute", "aria-busy").String() != state {
+		main.Call("setAttribute", "aria-busy", state)
+	}
 }
 
 // The only state that a link does not carry. web/theme.js reads the theme too.

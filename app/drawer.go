@@ -20,7 +20,8 @@ func (p *page) showDetails(d details) { p.drawer.content = &d }
 // drawer is the resizable pane beneath the view.
 type drawer struct {
 	content *details
-	height  int // 0 until the user drags it
+	key     string // of the content that was drawn last
+	height  int    // 0 until the user drags it
 }
 
 const (
@@ -36,6 +37,10 @@ func (d *drawer) close() {
 func (d *drawer) draw(p *page) ui.Node {
 	if d.content == nil {
 		return nil
+	}
+	if d.key != d.content.Key {
+		d.key = d.content.Key
+		p.After(func() { ui.ScrollToTop(".drawer > .scroll") })
 	}
 	_, window := goapp.Window().Size()
 	most := max(window-200, minDrawerHeight)
@@ -56,6 +61,6 @@ func (d *drawer) draw(p *page) ui.Node {
 	})
 	return ui.Style(ui.El("section", "drawer", grip,
 		ui.Div("drawer-bar", ui.Div("row grow", d.content.Heading...), ui.IconButton("close", "Close details", d.close)),
-		ui.Keyed(d.content.Key, ui.Scroll("Details", d.content.Body)),
+		ui.Scroll("Details", d.content.Body),
 	).Aria("label", "Details"), "height:%dpx", height)
 }

@@ -87,7 +87,9 @@ func (n *navigator) addListed(tables []api.SiteTable, words []string) {
 // askForNodes keeps an open table's view from waiting on a slow catalog.
 func askForNodes(p *page, path string, query url.Values) *answer[api.Nodes] {
 	path += "?" + query.Encode()
-	nodes := load(p, path, func(ctx context.Context) (api.Nodes, error) { return client.Server[api.Nodes](ctx, p.client, path, nil) })
+	nodes := load(p, path, func(ctx context.Context) (api.Nodes, error) {
+		return client.Server[api.Nodes](ctx, p.client, path, nil)
+	})
 	if p.hasTable() {
 		nodes.Quietly()
 	}

@@ -37,7 +37,7 @@ func (v *rowsView) render(p *page) ui.Node {
 		}}),
 		castButton(p, request),
 		ui.FilterBox("Filter, as in SQL: "+filterExample(p.overview.Fields), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
-		ui.Span("muted summary", summary).Attr("role", "status"), countFailed,
+		ui.El("span", "muted summary", summary).Attr("role", "status"), countFailed,
 		ui.Toggle("Count", link.Get("count") != "", func(on bool) { p.replace(p.link.With("count", flag(on))) }).Attr("title", "Count every row, after deletes"),
 		p.downloadButton(request, "rows"), p.copyAsButton(request),
 	), ui.If(len(absent) > 0, ui.Note("", ui.Text("Not in this snapshot's schema: "+api.Printable(strings.Join(absent, ", "))+"."))), grid)
@@ -54,9 +54,13 @@ func emptyRows(p *page) ui.Node {
 }
 
 // count says how many rows are shown and, once asked, of how many.
-func (v *rowsView) count(p *page, request api.Request) (summary string, failure ui.Node) {
-	summary, counting := v.records.summary(), p.link.Get("count") != ""
-	if partial := summary != "" && !v.records.feed.done; counting && partial {
+func (v *rowsView) count(p *page, request api.Request) (summary, failure ui.Node) {
+	shown := v.records.summary()
+	if shown == "" || v.records.feed.done {
+		return ui.Text(shown), nil
+	}
+	first := "first " + api.Count(v.records.feed.matched)
+	if p.link.Get("count") != "" {
 		count := ask[[]struct{ Count string }](p, counted(request))
 		if count.Err != nil {
 			failure = ui.Button("Count failed", func() {
@@ -64,10 +68,15 @@ func (v *rowsView) count(p *page, request api.Request) (summary string, failure 
 			}).Class("remove-text")
 		} else if count.Ready() && len(count.Value) == 1 {
 			total, _ := strconv.ParseInt(count.Value[0].Count, 10, 64)
-			summary = "first " + api.Count(v.records.feed.matched) + " of " + api.Plural(total, "row")
+			return ui.Text(first + " of " + api.Plural(total, "row")), nil
 		}
 	}
-	return summary, failure
+	// Deletes can make the recorded total many times too high.
+	if totals := p.overview.Totals; request.Where == "" && totals.Records != nil && *totals.Records > v.records.feed.matched &&
+		totals.DeleteFiles != nil && *totals.DeleteFiles == 0 {
+		return ui.Span("", first+" of ≈ "+api.Plural(*totals.Records, "row")).Attr("title", "As the snapshot's summary records. Count gives the exact number."), failure
+	}
+	return ui.Text(shown), failure
 }
 
 func rowChoices(o *api.Overview) []ui.Choice {

@@ -21,6 +21,7 @@ const (
 type schemaView struct {
 	fields    fieldList
 	layout    ui.Grid
+	versions  ui.LongList
 	evolution evolutionMap
 }
 
@@ -70,7 +71,7 @@ func (v *schemaView) render(p *page) ui.Node {
 		body = drawLayout(p, &v.layout, part, p.link.From, to)
 	}
 	return ui.Pane(ui.Toolbar(parts, drawSides(p, noun, versions, to), filter),
-		ui.Div("split", body, drawVersions(p, noun, versions, to)))
+		ui.Div("split", body, v.drawVersions(p, noun, versions, to)))
 }
 
 func schemaVersions(schemas []api.SchemaVersion) []version {
@@ -109,14 +110,14 @@ func drawSides(p *page, noun string, versions []version, to string) ui.Node {
 		ui.Select("Version", to, options, func(id string) { p.navigate(p.link.With("to", id)) }))
 }
 
-// maxVersionsListed bounds the list; the toolbar offers every version.
-const maxVersionsListed = 100
+// versionHeight is the least that a line of the list of versions takes.
+const versionHeight = 48
 
 // drawVersions lists the versions, newest first. Each opens what it changed.
-func drawVersions(p *page, noun string, versions []version, to string) ui.Node {
-	var items []ui.Node
+func (v *schemaView) drawVersions(p *page, noun string, versions []version, to string) ui.Node {
 	marked := false
-	for i := len(versions) - 1; i >= max(len(versions)-maxVersionsListed, 0); i-- {
+	list := v.versions.Draw("", len(versions), versionHeight, func(line int) ui.Node {
+		i := len(versions) - 1 - line
 		version := versions[i]
 		link := p.versionsLink(p.link.Get("part"), versions[max(i-1, 0)].id, version.id)
 		if i == 0 {
@@ -126,18 +127,13 @@ func drawVersions(p *page, noun string, versions []version, to string) ui.Node {
 		if version.commit != nil {
 			when = p.timeText(version.commit.TimestampMs)
 		}
-		item := ui.Link(link, "version",
-			ui.Div("line", ui.Span("strong", noun+" "+link.To), ui.If(version.current, ui.Badge("accent", ui.Text("current"))), ui.Span("muted small clip grow number", when)),
-			ui.Span("version-text", api.Printable(version.text)))
+		item := ui.Link(link, "version", ui.Span("strong", noun+" "+link.To), ui.If(version.current, ui.Badge("accent", ui.Text("current"))),
+			ui.Span("muted small clip grow number", when), ui.Span("version-text", api.Printable(version.text)))
 		if link.To == to && !marked {
 			marked = true
 			item.Aria("current", true)
 		}
-		items = append(items, item)
-	}
-	title := api.Plural(len(versions), "version")
-	if len(items) < len(versions) {
-		title = "Newest " + api.Count(len(items)) + " of " + title
-	}
-	return ui.El("nav", "versions", ui.El("h2", "nav-heading", ui.Text(title)), ui.Div("", items...)).Aria("label", "Versions")
+		return item
+	})
+	return ui.El("nav", "versions", ui.El("h2", "nav-heading", ui.Text(api.Plural(len(versions), "version"))), list).Aria("label", "Versions")
 }

@@ -10,8 +10,9 @@ import (
 
 // startView is what a link without a table shows.
 type startView struct {
-	typed  string
-	recent []string // the fragments of recent tables, newest first
+	typed   string
+	greeted string   // the showing in which the field was given the keyboard
+	recent  []string // the fragments of recent tables, newest first
 }
 
 const maxRecent = 12
@@ -47,6 +48,10 @@ func (v *startView) render(p *page) ui.Node {
 			ui.Focus("main input")
 		}
 	}
+	if v.greeted != p.viewID && !embedded() && !narrow() {
+		v.greeted = p.viewID
+		p.After(func() { ui.Focus(".start input") })
+	}
 	field := ui.Input("Table", "https://example.com/warehouse/orders", v.typed, func(text string) { v.typed = text }).Class("mono grow")
 	ui.On(field, "keydown", func(e ui.Event) {
 		if ui.Key(e) == "Enter" {
@@ -57,10 +62,9 @@ func (v *startView) render(p *page) ui.Node {
 		ui.El("h1", "title", ui.Text("Open an Iceberg table")),
 		ui.Div("stack",
 			ui.Div("line", field, ui.Button("Open", open).Class("primary")),
-			ui.El("p", "muted", ui.Text("Paste the URL of a table's folder or of a metadata file, or a share link. "+
-				"The table is read here in your browser.")),
+			ui.El("p", "muted", ui.Text("Paste the URL of a table's folder or of a metadata file, or a share link.")),
 			ui.Div("row", ui.ButtonWithIcon("folder", "Choose a folder…", p.client.PickFolder).Class("labelled"),
-				ui.Span("muted", "or drop one on this page. It never leaves this machine."))),
+				ui.Span("muted", "or drop one here. It is read in your browser, and never uploaded."))),
 		v.drawListed(p), v.drawRecent()))
 }
 

@@ -22,9 +22,6 @@ type Picker struct {
 	Apply func(chosen []string)
 }
 
-// pickerLines is how many lines the list gains each time its end comes near.
-const pickerLines = 32
-
 // PickerButton makes the button that opens a column picker.
 func (s *Screen) PickerButton(picker Picker) Elem {
 	count := ""
@@ -32,7 +29,7 @@ func (s *Screen) PickerButton(picker Picker) Elem {
 		count = fmt.Sprint(len(picker.Chosen))
 	}
 	return s.PopoverButton(picker.Label, func() func() Node {
-		open := &openPicker{Picker: picker, screen: s, ticked: slices.Clone(picker.Chosen), lines: pickerLines}
+		open := &openPicker{Picker: picker, screen: s, ticked: slices.Clone(picker.Chosen)}
 		if picker.Chosen == nil {
 			open.ticked = picker.defaults()
 		}
@@ -55,7 +52,7 @@ type openPicker struct {
 	screen *Screen
 	ticked []string
 	search string
-	lines  int // how many are drawn
+	list   LongList
 }
 
 func (p *openPicker) apply() {
@@ -97,28 +94,22 @@ func (p *openPicker) tick(name string, on bool) {
 
 func (p *openPicker) draw() Node {
 	offered := p.offered()
-	lines := Each(offered[:min(len(offered), p.lines)], func(choice Choice) Node {
+	list := p.list.Draw("picker-list", max(len(offered), 1), RowHeight, func(i int) Node {
+		if len(offered) == 0 {
+			return Div("menu-heading", Text("No column has such a name."))
+		}
+		choice := offered[i]
 		return Checkbox(slices.Contains(p.ticked, choice.Name), func(on bool) { p.tick(choice.Name, on) },
 			Span("clip grow", choice.Name).Attr("title", choice.Name), Span("clip mono muted picker-type", choice.Type))
 	})
-	if len(offered) == 0 {
-		lines = append(lines, Div("menu-heading", Text("No column has such a name.")))
-	}
 	var apply func()
 	if len(p.ticked) > 0 {
 		apply = p.apply
 	}
 	panel := Div("picker",
-		Div("picker-bar", Input("Find a column", "Find a column", p.search, func(text string) { p.search, p.lines = text, pickerLines }).Class("grow").Attr("autofocus", true),
+		Div("picker-bar", Input("Find a column", "Find a column", p.search, func(text string) { p.search, p.list = text, LongList{} }).Class("grow").Attr("autofocus", true),
 			Button("All", func() { p.tickAll(offered) }), Button("None", func() { p.ticked = nil })),
-		Watch(Div("picker-list", lines...), "scroll", func(e Event) bool {
-			list := e.Get("target")
-			nearEnd := p.lines < len(offered) && list.Get("scrollTop").Int()+list.Get("clientHeight").Int() > (p.lines-pickerLines/3)*RowHeight
-			if nearEnd {
-				p.lines += pickerLines
-			}
-			return nearEnd
-		}),
+		list,
 		Div("picker-bar", Span("muted grow", fmt.Sprintf("%d chosen", len(p.ticked))), Button("Apply", apply).Class("primary")))
 	return Watch(panel, "keydown", func(e Event) bool {
 		if _, inField := Closest(e, "input"); !inField || Key(e) != "Enter" {

@@ -129,6 +129,11 @@ func Reveal(selector string) {
 	}
 }
 
+// ScrollToTop scrolls every element that matches back to its start.
+func ScrollToTop(selector string) {
+	forEach(selector, func(element app.Value) { element.Call("scrollTo", 0, 0) })
+}
+
 // Listen handles an event of the window or another object that the page does
 // not draw, at once and without redrawing. The result stops it.
 func Listen(target app.Value, event string, handle func(Event)) (stop func()) {

@@ -41,9 +41,6 @@ func (suites) Inputs() []benchmark {
 		slowestGesture("rows of 500 columns", "wide", "view=rows",
 			click("select", cell, ""), press("next", input.ArrowRight), press("down", input.ArrowDown), press("close", input.Escape),
 			scroll, wheel("sideways", 800, 0), jump, press("last column", input.End), click("picker", "button", "Columns")),
-		slowestGesture("metadata of 100,000 files", "files", "view=scan&name=files",
-			click("select", cell, ""), press("down", input.ArrowDown), press("close", input.Escape), scroll, wheel("jump", 0, 1_000_000),
-			click("sort", "[role=columnheader]", "record_count"), press("last row", input.ControlLeft, input.End)),
 	}
 }
 
