@@ -205,7 +205,7 @@ func (f *finder) bearingOn(files []*manifest.Entry, manifests []manifest.File, d
 		if oldest, newest = min(oldest, file.SequenceNumber), max(newest, file.SequenceNumber); file.SequenceNumber == manifest.Unknown {
 			newest = math.MaxInt64
 		}
-		global = global || file.Content == manifest.EqualityDeletes && f.unpartitioned(file.SpecID)
+		global = global || file.Content == manifest.EqualityDeletes && f.unpartitioned(file.SpecID) || rows.MayBeMisfiled(f.table.Meta, file)
 	}
 	var bearing []manifest.File
 	for i := range manifests {
@@ -214,7 +214,7 @@ func (f *finder) bearingOn(files []*manifest.Entry, manifests []manifest.File, d
 		case m.Deletes != deletes:
 		case deletes && m.SequenceNumber > 0 && m.SequenceNumber < oldest:
 		case !deletes && m.MinSequenceNumber > newest:
-		case global || deletes && f.unpartitioned(m.SpecID) || partitions.MayOverlap(m):
+		case global || deletes && f.unpartitioned(m.SpecID) || rows.MayListMisfiled(f.table.Meta, m) || partitions.MayOverlap(m):
 			bearing = append(bearing, *m)
 		}
 	}

@@ -83,7 +83,7 @@ func describe(t *source.Table, file *manifest.Entry, column expr.Column, origins
 	o := api.Origin{
 		Column: column.String(), FieldID: field.ID, Type: values.TypeName(field.Type), How: string(from.How), StoredName: from.Name,
 		File: file.Path, Relative: t.Relative(file.Path), Format: file.Format,
-		Partition: manifest.PartitionPath(t.Meta, file.SpecID, file.Partition), Commit: fileCommit(t.Meta, file.SnapshotID),
+		Partition: manifest.PartitionPath(t.Meta, file.SpecID, file.Partition), Commit: FileCommit(t.Meta, file.SnapshotID),
 	}
 	if v != nil {
 		o.Value = new(values.Text(field.Type, v))
@@ -146,7 +146,8 @@ func explain(o api.Origin, how rows.How, predates bool) string {
 	return lacks + ", and the column has no initial-default, so the value is null."
 }
 
-func fileCommit(meta *metadata.Metadata, id int64) api.FileCommit {
+// FileCommit says who made the snapshot with that id, and when.
+func FileCommit(meta *metadata.Metadata, id int64) api.FileCommit {
 	s := meta.Snapshot(id)
 	if s == nil {
 		return api.FileCommit{ID: api.ID(id), Expired: true}

@@ -119,7 +119,7 @@ func orLatest(file *manifest.Entry) int64 {
 func (x *DeleteIndex) reaches(d *indexedDelete, data *manifest.Entry, partition string) bool {
 	switch {
 	case d.target != "":
-		return d.partition == partition && SamePath(d.target, data.Path)
+		return (d.partition == partition || MayBeMisfiled(x.names.meta, d.Entry)) && SamePath(d.target, data.Path)
 	case d.Content == manifest.PositionDeletes:
 		return mayName(d.Entry, data.Path)
 	}

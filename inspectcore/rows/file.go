@@ -28,7 +28,11 @@ func openFile(ctx context.Context, t *source.Table, entry *manifest.Entry) (data
 	if err := refuseEncrypted(entry); err != nil {
 		return nil, err
 	}
-	return t.OpenData(ctx, entry.Path, entry.Format, entry.FileSize)
+	reader, err := t.OpenData(ctx, entry.Path, entry.Format, entry.FileSize)
+	if err != nil {
+		return nil, err
+	}
+	return datafile.Whole(reader, entry.Path, entry.FileSize, entry.RecordCount), nil
 }
 
 func refuseEncrypted(entry *manifest.Entry) error {

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 
@@ -54,4 +55,17 @@ func oneOf(field iceberg.NestedField, place int, files []*manifest.Entry) *expr.
 func (s PartitionSet) MayOverlap(m *manifest.File) bool {
 	spec, ok := s[m.SpecID]
 	return ok && spec.filter.MayMatch(m.PartitionStats(spec.fields))
+}
+
+// MayBeMisfiled reports whether a position delete for one data file may be
+// recorded under another spec than that file's. iceberg-go records it under the
+// newest, with null for the fields that are new, and Spark and PyIceberg apply it by its path.
+func MayBeMisfiled(meta *metadata.Metadata, file *manifest.Entry) bool {
+	return len(meta.Specs) > 1 && file.Content == manifest.PositionDeletes && Target(file) != "" &&
+		(len(file.Partition) == 0 || slices.ContainsFunc(file.Partition, func(v any) bool { return v == nil }))
+}
+
+// MayListMisfiled reports whether a manifest's partitions leave room for such a delete.
+func MayListMisfiled(meta *metadata.Metadata, m *manifest.File) bool {
+	return len(meta.Specs) > 1 && m.Deletes && slices.ContainsFunc(m.Partitions, func(s manifest.Summary) bool { return s.ContainsNull })
 }

@@ -64,7 +64,7 @@ func (p *Planner) ManifestRule(m *manifest.File) Rule {
 		return NeverTrue
 	case m.LiveFiles() == 0 && m.DeletedFiles > 0: // all zeros may be a writer that did not count
 		return NoLiveFiles
-	case !spec.filter.MayMatch(m.PartitionStats(spec.fields)):
+	case !spec.filter.MayMatch(m.PartitionStats(spec.fields)) && !MayListMisfiled(p.table.Meta, m):
 		return PartitionSummary
 	}
 	return Kept
@@ -76,7 +76,7 @@ func (p *Planner) FileRule(file *manifest.Entry) Rule {
 	if p.options.Filter == nil {
 		return Kept
 	}
-	if spec := p.specs[file.SpecID]; !spec.filter.MayMatch(file.PartitionStats(spec.fields)) {
+	if spec := p.specs[file.SpecID]; !spec.filter.MayMatch(file.PartitionStats(spec.fields)) && !MayBeMisfiled(p.table.Meta, file) {
 		return PartitionValue
 	}
 	if !p.options.Filter.MayMatch(func(id int) values.Stats { return p.stats(file, id) }) {

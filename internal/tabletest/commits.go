@@ -155,9 +155,17 @@ func (b *Table) MergeOnRead(edit Edit) *Snapshot {
 			}
 		}
 		c.added = c.writeVectors(touchedFiles, positions)
+	} else if b.Misfile {
+		for _, f := range touchedFiles {
+			at := f.place
+			if newest := b.Specs[len(b.Specs)-1]; newest.ID() != at.spec.ID() {
+				at = place{spec: newest}
+			}
+			c.added = append(c.added, c.writePositions(at, []*file{f}, positions))
+		}
 	} else {
 		for _, files := range byPartition(touchedFiles) {
-			c.added = append(c.added, c.writePositions(files, positions))
+			c.added = append(c.added, c.writePositions(files[0].place, files, positions))
 		}
 	}
 	c.insert(rows)

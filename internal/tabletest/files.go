@@ -83,7 +83,7 @@ func (b *Table) writeData(records []record) (files []*file) {
 	return files
 }
 
-func (b *Table) writePositions(targets []*file, positions map[*file][]int64) *file {
+func (b *Table) writePositions(at place, targets []*file, positions map[*file][]int64) *file {
 	slices.SortFunc(targets, func(x, y *file) int { return strings.Compare(x.FilePath(), y.FilePath()) })
 	var rows []Row
 	for _, f := range targets {
@@ -91,7 +91,7 @@ func (b *Table) writePositions(targets []*file, positions map[*file][]int64) *fi
 			rows = append(rows, Row{pathID: f.FilePath(), posID: position})
 		}
 	}
-	return b.describe(targets[0].place, iceberg.EntryContentPosDeletes, []iceberg.NestedField{
+	return b.describe(at, iceberg.EntryContentPosDeletes, []iceberg.NestedField{
 		{ID: pathID, Name: "file_path", Type: iceberg.StringType{}, Required: true},
 		{ID: posID, Name: "pos", Type: iceberg.Int64Type{}, Required: true},
 	}, rows, nil)

@@ -30,6 +30,7 @@ func Random(t testing.TB, seed uint64, commits int) *Table {
 		Field(5, "at", iceberg.TimestampTzType{}), Field(6, "price", iceberg.DecimalTypeOf(9, 2)), Field(7, "point", point),
 		Field(8, "counts", &iceberg.ListType{ElementID: 12, Element: iceberg.Int32Type{}}), Field(9, "ok", iceberg.BooleanType{}))
 	b.FileRows, b.GroupRows, b.PageRows = 12, 6, 2
+	b.Misfile = seed%5 == 2
 	g := generator{b, rand.New(rand.NewPCG(seed, 1)), 12}
 	g.Append(g.rows(20)...)
 	for len(b.Snapshots) < commits {

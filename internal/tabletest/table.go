@@ -36,6 +36,8 @@ type Table struct {
 	Summary map[string]string
 	// FileRows, GroupRows and PageRows are the most rows in a data file, a row group and a page.
 	FileRows, GroupRows, PageRows int
+	// Misfile records format v2's position deletes under the newest spec, whatever their data file's, as iceberg-go does.
+	Misfile bool
 
 	Schemas   []*iceberg.Schema
 	Specs     []iceberg.PartitionSpec // the first is unpartitioned
