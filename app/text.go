@@ -19,7 +19,7 @@ func (p *page) timeText(ms int64) string {
 
 // drawTime is a commit's time with its age beside it.
 func (p *page) drawTime(ms int64) ui.Node {
-	return ui.El("span", "", ui.Text(p.timeText(ms)+" "), ui.Span("muted small nowrap", api.Age(ms, time.Now())))
+	return ui.El("span", "", ui.Span("nowrap", p.timeText(ms)), ui.Text(" "), ui.Span("muted small nowrap", api.Age(ms, time.Now())))
 }
 
 // snapshotLink is a short id that opens the commit in the timeline.

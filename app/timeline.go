@@ -105,7 +105,7 @@ func (v *timelineView) drawGrid(p *page) ui.Node {
 	var failed error
 	now, times := time.Now(), p.link.Get("times")
 	table := ui.Table{
-		Label: "Snapshots", Key: v.filter, Rows: v.total, WholeRows: true, Columns: timelineColumns(v.lanes),
+		Label: "Snapshots", Key: v.filter, Rows: v.total, WholeRows: true, Columns: timelineColumns(p, v.lanes),
 		Load: func(first, end int) bool { return v.cover(p, first, end, &failed) },
 		Cell: func(at, column int) ui.Cell {
 			if row := v.row(at); row != nil {

@@ -29,7 +29,7 @@ const (
 	writerColumn
 )
 
-func timelineColumns(lanes int) []ui.Column {
+func timelineColumns(p *page, lanes int) []ui.Column {
 	commitWidth := 264
 	if narrow() {
 		commitWidth = 168
@@ -38,7 +38,7 @@ func timelineColumns(lanes int) []ui.Column {
 		graphColumn:  {Name: "Graph", Quiet: true, Width: laneX(min(max(lanes, 1), lanesShown))},
 		commitColumn: {Name: "Operation", Width: commitWidth},
 		idColumn:     {Name: "Snapshot", Width: 96},
-		timeColumn:   {Name: "Committed", Width: 292},
+		timeColumn:   {Name: "Committed", Width: p.TextWidth(p.timeText(0) + " 10 minutes ago")},
 		rowsColumn:   {Name: "Rows", Numeric: true, Width: 148},
 		filesColumn:  {Name: "Files", Numeric: true, Width: 84},
 		writerColumn: {Name: "Written by", Width: 200, Grow: true},

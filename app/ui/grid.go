@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
@@ -65,19 +64,21 @@ type Table struct {
 // Grid is the state of one virtual grid: keep it in the view and call Render
 // on every frame. Only the rows and columns near the view are in the document.
 type Grid struct {
-	id       string
-	table    Table
-	view     viewport
-	shown    window
-	ring     ring
-	frames   int
-	widths   []int
-	byColumn map[string]int // widths that were fitted or dragged
+	id              string
+	table           Table
+	view            viewport
+	shown           window
+	ring            ring
+	frames          int
+	widths          []int
+	fittedTo        fitting
+	fitted, dragged map[string]int // widths, by column
 
 	selected    bool
 	row, column int
 	reveal      bool // scroll to the cursor after this frame
 	centre      bool
+	awaited     bool // it was revealed before its rows were loaded
 }
 
 // Cursor returns the selected cell.
@@ -118,13 +119,15 @@ const (
 func (g *Grid) Render(s *Screen, table Table) Node {
 	first := g.id == ""
 	if first {
-		g.id, g.byColumn, g.table.Key = s.NewID(), map[string]int{}, table.Key
+		g.id, g.table.Key = s.NewID(), table.Key
+		g.fitted, g.dragged = map[string]int{}, map[string]int{}
 		g.view.width, g.view.height = app.Window().Size()
 		if g.view.height -= chromeHeight; table.Inline {
 			g.view.height = inlineHeight
 		}
 	}
 	anchor, inset := g.leftmost()
+	left := g.view.left
 	moved := !slices.EqualFunc(g.table.Columns, table.Columns, func(a, b Column) bool { return a.id() == b.id() })
 	restarted := table.Key != g.table.Key
 	if restarted {
@@ -137,10 +140,14 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	}
 	g.shown = g.view.window(table.Rows, g.widths)
 	loaded := table.Load == nil || table.Load(g.shown.firstRow, g.shown.endRow)
-	g.fit(loaded)
-	if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); moved && at >= 0 && g.view.left > 0 {
+	g.fit(s.measure(), loaded)
+	if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); at >= 0 && left > 0 {
 		g.view.left = sum(g.widths[:at]) + inset
 	}
+	if g.reveal || g.awaited { // the cursor's row may widen columns when it arrives
+		g.reveal, g.awaited = g.reveal || loaded, !loaded
+	}
+	restore := restarted || moved || g.view.left != left
 	g.shown = g.view.window(table.Rows, g.widths)
 	// Making elements is slow, so a new grid paints what is in view first. The
 	// next frame adds the columns to its right.
@@ -157,7 +164,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		grid.Aria("activedescendant", g.id+"-cursor")
 	}
 	g.listen(s, Style(grid, "--columns:%s;--before:%dpx;--width:%dpx", g.template(), sum(g.widths[:g.shown.firstColumn]), sum(g.widths)))
-	s.After(func() { g.settle(s, restarted || moved) })
+	s.After(func() { g.settle(s, restore) })
 
 	frame := Div("grid-frame", grid, If(table.Rows == 0, table.Empty))
 	if table.Inline {
@@ -179,33 +186,6 @@ func (g *Grid) leftmost() (id string, inset int) {
 		inset -= width
 	}
 	return "", 0
-}
-
-const (
-	minColumnWidth    = 40
-	maxFittedWidth    = 400
-	pixelsPerLetter   = 7.6
-	columnDecorations = 24 // padding, border and a sort mark
-)
-
-// fit settles each column's width the first time it has rows, so that nothing
-// moves afterwards.
-func (g *Grid) fit(loaded bool) {
-	g.widths = g.widths[:0]
-	for i, column := range g.table.Columns {
-		width := cmp.Or(g.byColumn[column.id()], column.Width)
-		if width == 0 {
-			letters := max(utf8.RuneCountInString(column.Name)+1, min(len(column.Type), 14))
-			for row := g.shown.firstRow; loaded && row < g.shown.endRow; row++ {
-				letters = max(letters, utf8.RuneCountInString(g.table.Cell(row, i).Text))
-			}
-			width = min(int(float64(letters)*pixelsPerLetter)+columnDecorations, maxFittedWidth)
-			if loaded && g.table.Rows > 0 {
-				g.byColumn[column.id()] = width
-			}
-		}
-		g.widths = append(g.widths, width)
-	}
 }
 
 func (g *Grid) template() string {

@@ -21,7 +21,7 @@ func (g *Grid) listen(s *Screen, grid Elem) {
 		if _, onHandle := Closest(e, ".grid-resize"); onHandle {
 			_, column, _ := cellOf(e)
 			id, width := g.table.Columns[column].id(), g.widths[column]
-			s.Drag(e, func(dx, _ int) { g.byColumn[id] = max(width+dx, minColumnWidth) })
+			s.Drag(e, func(dx, _ int) { g.resize(id, width+dx) })
 		}
 		return false
 	})
@@ -102,9 +102,9 @@ func (g *Grid) act(s *Screen, e Event) bool {
 	case key == "s" && !modified && g.table.OnSort != nil:
 		g.table.OnSort(column)
 	case e.Get("shiftKey").Truthy() && key == "ArrowRight":
-		g.byColumn[g.table.Columns[column].id()] = g.widths[column] + resizeStep
+		g.resize(g.table.Columns[column].id(), g.widths[column]+resizeStep)
 	case e.Get("shiftKey").Truthy() && key == "ArrowLeft":
-		g.byColumn[g.table.Columns[column].id()] = max(g.widths[column]-resizeStep, minColumnWidth)
+		g.resize(g.table.Columns[column].id(), g.widths[column]-resizeStep)
 	default:
 		return false
 	}

@@ -18,6 +18,7 @@ type Screen struct {
 	overlay *overlay
 	toast   string
 	toasts  int
+	ruler   *ruler
 }
 
 // Attach connects the screen to the mounted root component.
