@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go/catalog"
@@ -30,56 +31,76 @@ type change struct {
 	added        *table.Snapshot // nil in a rollback
 	requirements []table.Requirement
 	discard      func() // deletes the change's files
+	// timesCurrent is how often a rollback's snapshot had been current before.
+	timesCurrent int
 }
 
-// landedIn reports whether the table shows the change.
+// landedIn reports whether the table shows the change, whatever has followed it.
 func (c *change) landedIn(now *table.Table) bool {
 	if c.added != nil {
 		return now.SnapshotByID(c.snapshotID) != nil
 	}
-	return now.CurrentSnapshot() != nil && now.CurrentSnapshot().SnapshotID == c.snapshotID
+	return now.CurrentSnapshot() != nil && now.CurrentSnapshot().SnapshotID == c.snapshotID || timesCurrent(now, c.snapshotID) > c.timesCurrent
+}
+
+func timesCurrent(t *table.Table, snapshotID int64) (times int) {
+	for entry := range t.Metadata().SnapshotLogs() {
+		if entry.SnapshotID == snapshotID {
+			times++
+		}
+	}
+	return times
 }
 
 // commit plans a change on the newest version and commits it, planning again
-// whenever another writer gets in between. A nil change commits nothing.
-func (t *Table) commit(ctx context.Context, plan func(*version) (*change, error)) error {
-	unanswered := 0
+// whenever another writer gets in between. It returns the change that landed.
+// A nil change commits nothing.
+func (t *Table) commit(ctx context.Context, plan func(*version) (*change, error)) (_ *change, err error) {
+	// A request with no answer may still be on its way, so its files stay. Trying again
+	// is safe: attempts that require the same current snapshot cannot both land.
+	var unanswered []*change
+	defer func() {
+		if err != nil && unanswered != nil {
+			err = api.Errorf(api.Unavailable, "the commit got no answer, so it may or may not have happened: %w", err).In(t.name).
+				Try("Nothing was deleted. Run the command again when the catalog is back: it repeats nothing that is done.")
+		}
+	}()
 	for attempt := 1; ; attempt++ {
 		base, err := t.newest(ctx)
 		if err != nil {
-			return err
+			return nil, err
+		}
+		if i := slices.IndexFunc(unanswered, func(c *change) bool { return c.landedIn(base.Table) }); i >= 0 {
+			return unanswered[i], nil
 		}
 		c, err := plan(base)
 		if c == nil || err != nil {
-			return err
+			return nil, err
 		}
 		if err := ctx.Err(); err != nil {
 			c.discard()
-			return api.AsError(err)
+			return nil, api.AsError(err)
 		}
 		outcome, err := t.send(ctx, base, c)
 		switch outcome {
 		case committed:
-			return nil
+			return c, nil
 		case refused:
 			c.discard()
-			return t.failure(err, "the commit was refused, and the table is unchanged", "Remove the cause and run the command again.")
+			return nil, t.failure(err, "the commit was refused", "Remove the cause and run the command again.")
 		case overtaken:
 			if c.discard(); attempt >= maxAttempts {
-				return api.Errorf(api.Conflict, "other writers committed first, %d times in a row", attempt).In(t.name).
+				return nil, api.Errorf(api.Conflict, "other writers committed first, %d times in a row", attempt).In(t.name).
 					Try("Run the command again when the table is quieter; for an upsert, a smaller --batch-rows helps too.")
 			}
 		case notYet, unknown:
-			// The request may still be on its way, so its files stay. Trying again is
-			// safe: both attempts require the same current snapshot, so one at most lands.
-			if unanswered++; outcome == unknown || unanswered == maxUnanswered {
-				return api.Errorf(api.Unavailable, "the commit got no answer, so it may or may not have happened: %w", err).In(t.name).
-					Try("Nothing was deleted. Run the command again when the catalog is back: it repeats nothing that is done.")
+			if unanswered = append(unanswered, c); outcome == unknown || len(unanswered) == maxUnanswered {
+				return nil, err
 			}
 		}
 		select {
 		case <-ctx.Done():
-			return api.AsError(ctx.Err())
+			return nil, api.AsError(ctx.Err())
 		case <-time.After(rand.N(min(firstPause<<attempt, longestPause))):
 		}
 	}

@@ -44,8 +44,7 @@ func OpenFolder(ctx context.Context, location string, options Options) (*Table, 
 		return nil, err
 	}
 	if recorded, local := hadoop.LocalPath(opened.Meta.Location); !local || !sameFolder(recorded, folder.Dir) {
-		return nil, api.Errorf(api.Unsupported, "the table is a copy or was moved: it records its location as %s, which is where other engines would look for new files", opened.Meta.Location).
-			In(opened.Location).Try("Make the change on the original table, or move this folder back to that location.")
+		return nil, refuseMoved(opened)
 	}
 	seen, _ := hadoop.VersionOf(filepath.Base(opened.MetadataFile))
 	newest, newestFile, err := folder.Newest()
@@ -61,6 +60,11 @@ func OpenFolder(ctx context.Context, location string, options Options) (*Table, 
 			In(opened.MetadataFile).Try("Look at the newest version, then give the table's folder; version-hint.text should hold %d.", newest)
 	}
 	return &Table{name: opened.Location, catalog: folder, folder: folder, options: options}, nil
+}
+
+func refuseMoved(opened *source.Table) error {
+	return api.Errorf(api.Unsupported, "the table is a copy or was moved: it records its location as %s, which is where other engines would look for new files", opened.Meta.Location).
+		In(opened.Location).Try("Make the change on the original table, or move this folder back to that location.")
 }
 
 // RefuseRemote returns why a table named by a URL cannot be written, or nil for a local path.

@@ -14,8 +14,7 @@ import (
 // merger makes whole rows of incoming ones, which may omit any column or
 // struct member. Each goroutine needs its own.
 type merger struct {
-	// text is set where the rows came as text, which spells a variant's or a
-	// geometry's value but not its exact bytes.
+	// text is set where the rows came as text, which spells a variant's value but not its exact types.
 	text bool
 	a, b []byte
 }
@@ -73,7 +72,7 @@ func (m *merger) value(t iceberg.Type, incoming, old any) (_ any, err error) {
 			}
 		}
 		return m.unlessRespelled(t, entries, old), err
-	case iceberg.VariantType, iceberg.GeometryType, iceberg.GeographyType:
+	case iceberg.VariantType:
 		return m.unlessRespelled(t, incoming, old), nil
 	}
 	return incoming, nil
@@ -88,12 +87,18 @@ func holdsNothing(members input.Partial) bool {
 	})
 }
 
-// unlessRespelled keeps the old value where the incoming text says the same.
+// unlessRespelled keeps the old value where the incoming one is just its export.
 func (m *merger) unlessRespelled(t iceberg.Type, incoming, old any) any {
-	if m.text && old != nil && values.Text(t, incoming) == values.Text(t, old) {
-		return old
+	if m.text && old != nil && holdsVariant(t) {
+		if exported, err := input.ThroughText(t, old); err == nil && values.Text(t, exported) == values.Text(t, incoming) {
+			return old
+		}
 	}
 	return incoming
+}
+
+func holdsVariant(t iceberg.Type) bool {
+	return t.Equals(iceberg.VariantType{}) || slices.ContainsFunc(values.Children(t), func(f iceberg.NestedField) bool { return holdsVariant(f.Type) })
 }
 
 // same reports whether two whole rows hold the same values.

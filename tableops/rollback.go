@@ -39,7 +39,7 @@ type RollbackResult struct {
 func (t *Table) Rollback(ctx context.Context, snapshotID int64, options RollbackOptions) (result RollbackResult, err error) {
 	defer parallel.Recover(&err)
 	expected := options.ExpectCurrent
-	err = t.commit(ctx, func(base *version) (*change, error) {
+	_, err = t.commit(ctx, func(base *version) (*change, error) {
 		meta := base.reader.Meta
 		chosen, err := meta.Select(api.Selector{Snapshot: api.ID(snapshotID)})
 		if err != nil {
@@ -62,7 +62,7 @@ func (t *Table) Rollback(ctx context.Context, snapshotID int64, options Rollback
 		if result.Changed = true; options.DryRun {
 			return nil, nil
 		}
-		return &change{snapshotID: snapshotID, discard: func() {}}, nil
+		return &change{snapshotID: snapshotID, discard: func() {}, timesCurrent: timesCurrent(base.Table, snapshotID)}, nil
 	})
 	if err != nil {
 		return RollbackResult{}, err

@@ -124,10 +124,18 @@ func (t *Table) newest(ctx context.Context) (*version, error) {
 	if err != nil {
 		return nil, err
 	}
+	v, err := t.connect(ctx, current)
+	if err == nil && t.folder == nil && v.reader.Moved { // a folder was checked when it was opened, links and all
+		return nil, refuseMoved(v.reader)
+	}
+	return v, err
+}
+
+func (t *Table) connect(ctx context.Context, current *table.Table) (_ *version, err error) {
 	v, location := &version{Table: current}, current.MetadataLocation()
 	path, local := hadoop.LocalPath(location)
 	if local {
-		location, v.files = filepath.ToSlash(path), hadoop.Disk{}
+		location, v.files = filepath.ToSlash(path), orZero(t.folder).Disk
 	}
 	reading := source.Options{Allow: t.options.Allow, Formats: formats.All()}
 	if t.options.Storage != nil {

@@ -35,6 +35,8 @@ type UpsertOptions struct {
 	DateOrder string
 	// DecimalMark, "." or ",", says how to read a number such as 1,250 in text.
 	DecimalMark string
+	// Spaces, "keep" or "trim", says what to do with spaces around an unquoted string in CSV.
+	Spaces string
 	// Encoding names the encoding of text that is not UTF-8 and has no byte-order mark.
 	Encoding string
 }
@@ -97,6 +99,8 @@ func (o *UpsertOptions) check() error {
 		return api.Errorf(api.Invalid, "%q is not a date order", o.DateOrder).Try("Use dmy or mdy.")
 	case !slices.Contains([]string{"", ".", ","}, o.DecimalMark):
 		return api.Errorf(api.Invalid, "%q is not a decimal mark", o.DecimalMark).Try(`Use "." or ",".`)
+	case !slices.Contains([]string{"", "keep", "trim"}, o.Spaces):
+		return api.Errorf(api.Invalid, "%q is not a way to treat spaces", o.Spaces).Try("Use keep or trim.")
 	case o.BatchRows == 0:
 		o.BatchRows = DefaultBatchRows
 	}
@@ -132,7 +136,7 @@ func (t *Table) upsert(ctx context.Context, options UpsertOptions, open func(inp
 	}
 	u.source, err = open(input.Options{
 		Fields: u.schema.Fields(), Key: u.key, IgnoreUnknown: options.IgnoreUnknown,
-		DateOrder: options.DateOrder, DecimalMark: options.DecimalMark, Encoding: options.Encoding,
+		DateOrder: options.DateOrder, DecimalMark: options.DecimalMark, Spaces: options.Spaces, Encoding: options.Encoding,
 	})
 	if err != nil {
 		return UpsertResult{}, err
@@ -176,10 +180,10 @@ func (u *upsertion) run(ctx context.Context) (err error) {
 
 // apply commits one chunk.
 func (u *upsertion) apply(ctx context.Context, c *chunk) error {
-	var d *delta
-	var made *change
-	err := u.commit(ctx, func(base *version) (_ *change, err error) {
-		if made = nil; base.reader.Meta.UUID != u.uuid && u.uuid != "" {
+	type counts struct{ inserted, updated int64 }
+	planned := map[*change]counts{} // an attempt that got no answer may be the one that lands
+	made, err := u.commit(ctx, func(base *version) (_ *change, err error) {
+		if base.reader.Meta.UUID != u.uuid && u.uuid != "" {
 			return nil, api.Errorf(api.Conflict, "the table was dropped and created again during the upsert").In(u.name).
 				Try("Check that it is the table you mean, and run the upsert again.")
 		}
@@ -190,20 +194,25 @@ func (u *upsertion) apply(ctx context.Context, c *chunk) error {
 			return nil, err
 		}
 		// The reader's progress would start afresh for every file.
-		d, err = compare(progress.Observe(ctx, progress.Observer{}), base.reader, c)
-		if err != nil || u.DryRun || d.inserted+d.updated == 0 {
+		ctx := progress.Observe(ctx, progress.Observer{})
+		d, err := compare(ctx, base.reader, c)
+		if err != nil {
 			return nil, err
 		}
-		if made, err = d.write(ctx, base); err != nil {
-			return nil, u.failure(err, "the new files could not be written", "Remove the cause and run the upsert again.")
+		var staged *change
+		if !u.DryRun && d.inserted+d.updated > 0 {
+			if staged, err = d.write(ctx, base); err != nil {
+				return nil, u.failure(err, "the new files could not be written", "Remove the cause and run the upsert again.")
+			}
 		}
-		return made, nil
+		planned[staged] = counts{d.inserted, d.updated}
+		return staged, nil
 	})
 	if err != nil {
 		return err
 	}
 	r := &u.result
-	r.Rows, r.Inserted, r.Updated = r.Rows+int64(len(c.rows)), r.Inserted+d.inserted, r.Updated+d.updated
+	r.Rows, r.Inserted, r.Updated = r.Rows+int64(len(c.rows)), r.Inserted+planned[made].inserted, r.Updated+planned[made].updated
 	r.Unchanged = r.Rows - r.Inserted - r.Updated
 	if made != nil {
 		if parent := made.added.ParentSnapshotID; len(r.Snapshots) == 0 {
@@ -247,10 +256,7 @@ func (t *Table) refuseUpsert(v *version) error {
 			return refusal("the table is partitioned by %s, a transform that Bergscope does not know", field.Transform)
 		}
 	}
-	if current := meta.Current(); current != nil && current.ManifestList == "" && len(meta.Specs) > 1 {
-		return refusal("the current snapshot has no manifest list to say which partition spec each manifest has")
-	}
-	for _, dir := range []string{stage.DataFolder(v.Metadata()), stage.MetadataFolder(v.Metadata())} {
+	for _, dir := range []string{stage.DataFolder(meta), stage.MetadataFolder(meta)} {
 		// A table may not send writes anywhere that it could not send reads.
 		if _, err := v.reader.File(dir+"/new", 0); err != nil {
 			return api.AsError(err).In(dir)

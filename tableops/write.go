@@ -28,7 +28,7 @@ type job = func(context.Context) error
 
 // write stages the delta as one snapshot on top of base.
 func (d *delta) write(ctx context.Context, base *version) (_ *change, err error) {
-	st := stage.New(base.Metadata(), base.files)
+	st := stage.New(base.reader, base.files)
 	defer func() {
 		if err != nil {
 			st.Discard()
@@ -50,8 +50,8 @@ func (d *delta) write(ctx context.Context, base *version) (_ *change, err error)
 	if _, err := parallel.Map(ctx, jobs, filesAtOnce(), func(ctx context.Context, run job) (struct{}, error) { return struct{}{}, run(ctx) }); err != nil {
 		return nil, err
 	}
-	snapshot, err := st.Snapshot(stage.Commit{
-		ID: 1 + rand.Int64N(math.MaxInt64), Parent: base.CurrentSnapshot(), Time: commitTime(base),
+	snapshot, err := st.Snapshot(ctx, stage.Commit{
+		ID: 1 + rand.Int64N(math.MaxInt64), Parent: d.table.Meta.Current(), Time: commitTime(base),
 		Summary: map[string]string{
 			"engine-name": "bergscope", "app-name": "upsert", "bergscope.key": input.KeyNames(d.key),
 			"bergscope.inserted-rows": strconv.FormatInt(d.inserted, 10), "bergscope.updated-rows": strconv.FormatInt(d.updated, 10),
@@ -170,7 +170,7 @@ func (d *delta) rewriteJobs(st *stage.Stage) (jobs []job) {
 				return err
 			}
 			reader := rows.NewReader(d.table, rows.Query{Columns: rows.Columns(d.fields), Filter: others, Eager: true})
-			st.Remove(m.file.Manifest.Path, stage.FileKey{Path: m.file.Path})
+			st.Remove(m.file)
 			_, err = st.WriteRows(ctx, partitionOf(m.file), false, reader.Read(ctx, rows.TasksOf(rows.Task{File: m.file})))
 			return err
 		})
@@ -229,7 +229,7 @@ func (d *delta) writeVectors(ctx context.Context, st *stage.Stage) error {
 		}
 		for _, file := range earlier {
 			if file.Content == manifest.PositionDeletes && rows.Target(file) != "" {
-				st.Remove(file.Manifest.Path, stage.FileKey{Path: file.Path, Offset: orZero(file.ContentOffset)})
+				st.Remove(file)
 			}
 		}
 		return vector, nil

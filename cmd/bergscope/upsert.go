@@ -43,6 +43,7 @@ TABLE is in a REST catalog, or is a Hadoop table on local disk.`,
 	flags.BoolVar(&options.DryRun, "dry-run", false, "check the file and count what would change, and change nothing")
 	flags.StringVar(&options.DateOrder, "date-order", "", "read a date such as 01/02/2024 in this `order`: dmy or mdy")
 	flags.StringVar(&options.DecimalMark, "decimal-mark", "", "read a number such as 1,250 with this decimal `mark`: . or ,")
+	flags.StringVar(&options.Spaces, "spaces", "", "the `way` to treat spaces around an unquoted string in CSV: keep or trim")
 	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of a text file's encoding, such as windows-1252 (default UTF-8)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := e.refuseBinary(f); err != nil {

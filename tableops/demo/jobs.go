@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -13,6 +15,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/bergscope/bergscope/inspectcore/manifest"
+	"github.com/bergscope/bergscope/inspectcore/source"
+	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/tableops/internal/stage"
 )
 
@@ -71,17 +76,15 @@ func (s *shop) update(by job, where func(order) bool, set func(*order)) {
 // compact rewrites the live rows into one file a partition, and drops every older file.
 func (s *shop) compact(by job) {
 	s.run(by, table.OpReplace, func(st *stage.Stage) error {
-		manifests, err := s.meta.CurrentSnapshot().Manifests(s.folder.Disk)
+		manifests, err := manifest.List(s.ctx, s.table, s.table.Meta.Current())
 		if err != nil {
 			return err
 		}
-		for _, manifest := range manifests {
-			for entry, err := range manifest.Entries(s.folder.Disk, true) {
-				if err != nil {
-					return err
-				}
-				st.Remove(manifest.FilePath(), stage.FileKey{Path: entry.DataFile().FilePath()})
+		for entry, err := range manifest.Entries(s.ctx, s.table, manifests, manifest.Options{LiveOnly: true}) {
+			if err != nil {
+				return err
 			}
+			st.Remove(entry)
 		}
 		orders := s.orders
 		s.orders = nil
@@ -91,13 +94,17 @@ func (s *shop) compact(by job) {
 
 // run commits what a job stages as one snapshot.
 func (s *shop) run(by job, operation table.Operation, work func(*stage.Stage) error) {
-	s.try(func() error {
-		st := stage.New(s.meta, s.folder.Disk)
+	s.try(func() (err error) {
+		dir := filepath.ToSlash(s.folder.Dir)
+		if s.table, err = source.Open(s.ctx, store.FS(os.DirFS(dir), dir), filepath.ToSlash(s.file), source.Options{}); err != nil {
+			return err
+		}
+		st := stage.New(s.table, s.folder.Disk)
 		if err := work(st); err != nil {
 			return err
 		}
-		snapshot, err := st.Snapshot(stage.Commit{
-			ID: 1e18 + s.random.Int64N(8e18), Parent: s.meta.SnapshotByName(s.branch), Time: s.now,
+		snapshot, err := st.Snapshot(s.ctx, stage.Commit{
+			ID: 1e18 + s.random.Int64N(8e18), Parent: s.table.Meta.Snapshot(s.table.Meta.Refs[s.branch].SnapshotID), Time: s.now,
 			Operation: operation, Summary: s.signature(by),
 		})
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/tableops/internal/hadoop"
 )
 
@@ -24,6 +25,7 @@ type shop struct {
 	err     error
 	now     time.Time
 	meta    table.Metadata
+	table   *source.Table // as the running job found it
 	version int
 	file    string // the newest metadata file
 

@@ -16,6 +16,14 @@ import (
 type Disk struct {
 	// Scratch skips waiting for the disk, for a table nobody would miss.
 	Scratch bool
+	// Step, if set, is called before each change to the disk, so that a test can die there.
+	Step func()
+}
+
+func (d Disk) step() {
+	if d.Step != nil {
+		d.Step()
+	}
 }
 
 // LocalPath returns the path on disk for a plain path or a file: URL.
@@ -62,10 +70,12 @@ func (d Disk) Create(name string) (icebergio.FileWriter, error) {
 	if err := d.makeFolder(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
+	d.step()
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, err
 	}
+	d.step()
 	if d.Scratch {
 		return file, nil
 	}

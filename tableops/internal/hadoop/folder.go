@@ -183,6 +183,7 @@ func (f Folder) Publish(number int, text []byte, zipped bool) (string, error) {
 	}
 	// The link alone would miss a rival that chose the other spelling, or that
 	// has since moved on and deleted this version as old.
+	f.Disk.step()
 	err := fs.ErrExist
 	if newest, taken, _ := f.Newest(); taken == "" || newest < number {
 		err = os.Link(temporary, path)
@@ -216,6 +217,7 @@ func (f Folder) UpdateHint() error {
 		}
 		// Hadoop's local file system would reject the new hint by the old one's checksum.
 		_ = os.Remove(f.path(".version-hint.text.crc"))
+		f.Disk.step()
 		if err := os.Rename(temporary, hint); err != nil {
 			return errors.Join(err, os.Remove(temporary))
 		}

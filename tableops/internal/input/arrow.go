@@ -86,6 +86,9 @@ func (c *Columns) fill(columns []*Column, readers []valueAt, i int) ([]any, erro
 // They share no memory with the array, which its reader may reuse.
 func readerOf(a arrow.Array, t iceberg.Type, options Options) (valueAt, error) {
 	read, err := presentReaderOf(a, t, options)
+	if variants, ok := a.(*extensions.VariantArray); ok {
+		a = variants.Storage() // its own IsNull takes a variant that holds null for none
+	}
 	return func(i int) (any, error) {
 		if values.IsNull(a, i) {
 			return nil, nil

@@ -236,7 +236,7 @@ func (r *csvReader) row(cells []cell) ([]any, error) {
 			}
 			continue
 		}
-		v, err := r.value(column.Field.Type, trimmedLike(r.header[i], c))
+		v, err := r.value(column.Field.Type, r.header[i], c)
 		if err == nil {
 			err = r.table.set(row, column, v)
 		}
@@ -247,29 +247,40 @@ func (r *csvReader) row(cells []cell) ([]any, error) {
 	return row, nil
 }
 
-// trimmedLike takes spaces for layout, not data, on a side where the header has them too.
-func trimmedLike(header, c cell) cell {
-	if !c.quoted && !header.quoted {
-		if header.text[0] == ' ' {
-			c.text = strings.TrimLeft(c.text, " ")
-		}
-		if last := header.text[len(header.text)-1]; last == ' ' || last == '\t' {
-			c.text = strings.TrimRight(c.text, " \t")
-		}
+// unpadded returns a string's text. Spaces around an unquoted one are layout on
+// a side where the header has them too; otherwise only the user can say.
+func (r *csvReader) unpadded(header, c cell) (string, error) {
+	if c.quoted || r.options.Spaces == "keep" {
+		return c.text, nil
 	}
-	return c
+	const blanks = " \t"
+	text := strings.Trim(c.text, blanks)
+	if len(text) == len(c.text) || r.options.Spaces == "trim" {
+		return text, nil
+	}
+	left, right := strings.TrimLeft(header.text, blanks) != header.text, strings.TrimRight(header.text, blanks) != header.text
+	if rest := strings.TrimLeft(c.text, blanks); (left || rest == c.text) && (right || rest == text) || text == "" && right {
+		return text, nil
+	}
+	return "", api.Errorf(api.Ambiguous, "%q has spaces around it, which may or may not belong to the value", clip(c.text)).
+		Try("Pass --spaces trim or --spaces keep, or put the value in quotes.")
 }
 
-func (r *csvReader) value(t iceberg.Type, c cell) (any, error) {
+func (r *csvReader) value(t iceberg.Type, header, c cell) (any, error) {
 	if !utf8.ValidString(c.text) {
 		return nil, notText()
 	}
 	switch t.(type) {
-	case iceberg.StringType, iceberg.BinaryType:
-		if c.text == "" && !c.quoted {
-			return nil, nil
+	case iceberg.StringType:
+		text, err := r.unpadded(header, c)
+		if err != nil || text == "" && !c.quoted {
+			return nil, err
 		}
-		return r.json.spelling.parse(t, output.UnescapeFormula(c.text))
+		return output.UnescapeFormula(text), nil
+	case iceberg.BinaryType:
+		if c.text == "" && c.quoted {
+			return []byte{}, nil
+		}
 	}
 	text := strings.TrimSpace(c.text)
 	if text == "" || text == "NULL" || text == `\N` {

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -275,6 +276,11 @@ func appendVariant(b *variant.Builder, v any) error {
 		f, err := v.Float64()
 		if err != nil {
 			return err
+		}
+		// A whole number keeps the digits that neither a long nor a double can hold.
+		if n, err := values.Parse(iceberg.DecimalTypeOf(38, 0), string(v)); err == nil &&
+			!strings.ContainsAny(string(v), ".eE") && strconv.FormatFloat(f, 'f', -1, 64) != string(v) {
+			return b.AppendDecimal16(0, n.(decimal128.Num))
 		}
 		return b.AppendFloat64(f)
 	case []any:

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/apache/iceberg-go"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -89,6 +90,8 @@ type Options struct {
 	DateOrder string
 	// DecimalMark is "." or ",", or empty to go by the file's own numbers.
 	DecimalMark string
+	// Spaces is "keep" or "trim", or empty to refuse an unquoted string with spaces around it.
+	Spaces string
 	// Encoding names the encoding of text without a byte-order mark; empty is UTF-8.
 	Encoding string
 }
@@ -127,7 +130,7 @@ func loose(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, name)
+	}, norm.NFC.String(name))
 }
 
 // Columns finds the columns that names stand for.

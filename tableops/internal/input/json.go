@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
+	"github.com/goccy/go-json/jsontext"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -53,13 +54,20 @@ func parts(valid []byte) iter.Seq[[]byte] {
 	}
 }
 
-func unquote(valid []byte) string {
+func unquote(valid []byte) (string, error) {
 	if bytes.IndexByte(valid, '\\') < 0 {
-		return string(valid[1 : len(valid)-1])
+		return string(valid[1 : len(valid)-1]), nil
 	}
-	var text string
-	_ = json.Unmarshal(valid, &text)
-	return text
+	text, err := jsontext.AppendUnquote(nil, valid) // encoding/json would put U+FFFD in silence
+	if err != nil {
+		return "", api.Errorf(api.BadArgument, "%s escapes half of a character", clip(string(valid))).Try("Remove the lone surrogate.")
+	}
+	return string(text), nil
+}
+
+// ThroughText returns what v becomes when it is exported as text and read again.
+func ThroughText(t iceberg.Type, v any) (any, error) {
+	return newJSONReader(Options{}).parse(t, values.AppendJSON(nil, t, v))
 }
 
 // parse converts JSON that has not been checked.
@@ -95,7 +103,11 @@ func (r *jsonReader) value(t iceberg.Type, valid []byte) (any, error) {
 	default:
 		switch number := kind == '-' || kind >= '0' && kind <= '9'; {
 		case kind == '"':
-			return r.spelling.parse(t, unquote(valid))
+			text, err := unquote(valid)
+			if err != nil {
+				return nil, err
+			}
+			return r.spelling.parse(t, text)
 		case number && isNumeric(t):
 			return spelling{mark: "."}.parse(t, string(valid))
 		case number && t.Equals(iceberg.StringType{}), kind != '[' && kind != '{' && t.Equals(iceberg.BooleanType{}):
@@ -121,8 +133,12 @@ func (r *jsonReader) object(t *iceberg.StructType, valid []byte) ([]any, error) 
 			key = part
 			continue
 		}
-		column, err := members.known(unquote(key), r.ignoreUnknown)
+		name, err := unquote(key)
 		if key = nil; err != nil {
+			return nil, err
+		}
+		column, err := members.known(name, r.ignoreUnknown)
+		if err != nil {
 			return nil, err
 		} else if column == nil {
 			continue
@@ -160,6 +176,9 @@ func keysAndValues(valid []byte) (flat [][]byte, ok bool) {
 
 // variantFromJSON takes any JSON, with or without the {"variant": …} that an export puts around it.
 func variantFromJSON(valid []byte) (any, error) {
+	if !jsontext.Value(valid).IsValid() {
+		return nil, api.Errorf(api.Ambiguous, "%s repeats a key, or escapes half of a character", clip(string(valid))).Try("Correct the value.")
+	}
 	decoder := json.NewDecoder(bytes.NewReader(valid))
 	decoder.UseNumber()
 	var v any

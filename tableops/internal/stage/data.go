@@ -22,7 +22,7 @@ import (
 // columns, then the two row lineage columns if asked for.
 func (s *Stage) FileSchema(lineage bool) (*arrow.Schema, error) {
 	return table.SchemaToArrowSchemaWithOptions(s.columns(lineage),
-		table.ArrowSchemaOptions{IncludeFieldIDs: true, TableProperties: s.meta.Properties()})
+		table.ArrowSchemaOptions{IncludeFieldIDs: true, TableProperties: s.meta.Properties})
 }
 
 func (s *Stage) columns(lineage bool) *iceberg.Schema {
@@ -37,15 +37,11 @@ func (s *Stage) columns(lineage bool) *iceberg.Schema {
 // WriteRows writes rows of one partition, in order, as Parquet files that
 // follow the table's write properties, and returns their paths.
 func (s *Stage) WriteRows(ctx context.Context, p Partition, lineage bool, rows iter.Seq2[arrow.RecordBatch, error]) ([]string, error) {
-	at, err := s.place(p)
-	if err != nil {
-		return nil, err
-	}
 	schema, err := s.FileSchema(lineage)
 	if err != nil {
 		return nil, err
 	}
-	files := &renamingIO{WriteFileIO: s.fs, newPath: func() string { return s.newPath(at.dir, "", ".parquet") }}
+	files := &renamingIO{WriteFileIO: s.fs, newPath: func() string { return s.newPath(s.partitionFolder(p), dataName) }}
 	encoder, err := s.encoder(files)
 	if err != nil {
 		return nil, err
@@ -68,11 +64,9 @@ func (s *Stage) WriteRows(ctx context.Context, p Partition, lineage bool, rows i
 		if err != nil {
 			return nil, err
 		}
-		if file, err = describe(file, files.pathOf(file.FilePath()), at); err != nil {
-			return nil, err
-		}
-		s.add(file)
-		paths = append(paths, file.FilePath())
+		path := files.pathOf(file.FilePath())
+		s.add(file, path, p)
+		paths = append(paths, path)
 	}
 	return paths, cmp.Or(failure, ctx.Err())
 }
@@ -103,7 +97,7 @@ func retype(data arrow.ArrayData, to arrow.DataType) arrow.ArrayData {
 // iceberg-go encodes rows and measures them but chooses no path.
 func (s *Stage) encoder(files icebergio.IO) (*table.Table, error) {
 	properties := iceberg.Properties{}
-	maps.Copy(properties, s.meta.Properties())
+	maps.Copy(properties, s.meta.Properties)
 	maps.DeleteFunc(properties, func(key, _ string) bool {
 		return slices.Contains(table.ReservedProperties[:], key) || key == table.WriteDataPathKey || key == table.WriteMetadataPathKey
 	})
@@ -112,7 +106,7 @@ func (s *Stage) encoder(files icebergio.IO) (*table.Table, error) {
 		target := properties.GetInt(table.WriteTargetFileSizeBytesKey, table.WriteTargetFileSizeBytesDefault)
 		properties[table.WriteTargetFileSizeBytesKey] = strconv.FormatInt(min(int64(target), bounded.LargestFile()), 10)
 	}
-	builder, err := table.NewMetadataBuilder(s.meta.Version())
+	builder, err := table.NewMetadataBuilder(3) // which takes any schema, even a v2 table's that has defaults
 	if err != nil {
 		return nil, err
 	}
@@ -132,19 +126,6 @@ func (s *Stage) encoder(files icebergio.IO) (*table.Table, error) {
 		return nil, err
 	}
 	return table.New(nil, meta, "", func(context.Context) (icebergio.IO, error) { return files, nil }, nil), nil
-}
-
-// describe returns file's measurements under its real path and partition.
-func describe(file iceberg.DataFile, path string, at placed) (iceberg.DataFile, error) {
-	builder, err := iceberg.NewDataFileBuilder(at.spec, file.ContentType(), path, file.FileFormat(),
-		at.values, nil, nil, file.Count(), file.FileSizeBytes())
-	if err != nil {
-		return nil, err
-	}
-	const v1BlockSize = 64 << 20 // v1 requires the field; no reader uses it
-	return builder.BlockSizeInBytes(v1BlockSize).SplitOffsets(file.SplitOffsets()).ColumnSizes(file.ColumnSizes()).
-		ValueCounts(file.ValueCounts()).NullValueCounts(file.NullValueCounts()).NaNValueCounts(file.NaNValueCounts()).
-		LowerBoundValues(file.LowerBoundValues()).UpperBoundValues(file.UpperBoundValues()).Build(), nil
 }
 
 // renamingIO puts each file that iceberg-go names at a path of our choosing.

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 
@@ -19,17 +20,13 @@ import (
 // WritePositionDeletes deletes rows, by data file path and position, from
 // files of one partition of a v2 table.
 func (s *Stage) WritePositionDeletes(p Partition, positions map[string][]int64) error {
-	at, err := s.place(p)
-	if err != nil {
-		return err
-	}
 	schema, err := table.SchemaToArrowSchema(iceberg.PositionalDeleteSchema, nil, true, false)
 	if err != nil {
 		return err
 	}
-	path := s.newPath(at.dir, "", "-deletes.parquet")
+	path := s.newPath(s.partitionFolder(p), positionsName)
 	var writer *pqarrow.FileWriter
-	size, err := s.writeFile(path, func(out *countingFile) error {
+	size, err := s.writeFile(path, func(out io.Writer) error {
 		writer, err = pqarrow.NewFileWriter(schema, out, parquet.NewWriterProperties(
 			parquet.WithCompression(compress.Codecs.Zstd), parquet.WithDictionaryFor("pos", false)), pqarrow.DefaultWriterProps())
 		if err != nil {
@@ -65,10 +62,7 @@ func (s *Stage) WritePositionDeletes(p Partition, positions map[string][]int64) 
 	if err != nil {
 		return err
 	}
-	if file, err = describe(file, path, at); err != nil {
-		return err
-	}
-	s.add(file)
+	s.add(file, path, p)
 	return nil
 }
 
@@ -85,15 +79,15 @@ func (s *Stage) WriteVectors(ctx context.Context, vectors []Vector) error {
 	if len(vectors) == 0 {
 		return nil
 	}
-	writer := dv.NewDVWriter(s.fs, func(id int32) *iceberg.PartitionSpec { return s.meta.PartitionSpecByID(int(id)) })
+	writer := dv.NewDVWriter(s.fs, func(int32) *iceberg.PartitionSpec { return iceberg.UnpartitionedSpec })
+	partitions := map[string]Partition{}
 	for _, vector := range vectors {
-		at, err := s.place(vector.Partition)
-		if err != nil {
-			return err
-		}
-		writer.Load(vector.DataFile, vector.Deleted, int32(at.spec.ID()), at.values)
+		writer.Load(vector.DataFile, vector.Deleted, 0, nil)
+		partitions[vector.DataFile] = vector.Partition
 	}
-	files, err := writer.Flush(ctx, s.newPath(DataFolder(s.meta), "", "-deletes.puffin"))
-	s.add(files...)
+	files, err := writer.Flush(ctx, s.newPath(DataFolder(s.meta), vectorsName))
+	for _, file := range files {
+		s.add(file, file.FilePath(), partitions[*file.ReferencedDataFile()])
+	}
 	return err
 }

@@ -2,20 +2,23 @@ package stage
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/bergscope/bergscope/inspectcore/manifest"
+	"github.com/bergscope/bergscope/inspectcore/metadata"
 )
 
 // Commit says which snapshot to make of the staged files.
 type Commit struct {
 	ID      int64
-	Parent  *table.Snapshot // nil for a table's first snapshot
+	Parent  *metadata.Snapshot // nil for a table's first snapshot
 	Time    time.Time
 	Summary map[string]string
 	// Operation, if empty, follows from what was added and removed.
@@ -23,160 +26,122 @@ type Commit struct {
 }
 
 // Snapshot writes the manifests and the manifest list.
-func (s *Stage) Snapshot(c Commit) (*table.Snapshot, error) {
-	schemaID := s.meta.CurrentSchema().ID
-	snapshot := &table.Snapshot{SnapshotID: c.ID, TimestampMs: c.Time.UnixMilli(), SchemaID: &schemaID}
-	if s.meta.Version() > 1 {
-		snapshot.SequenceNumber = s.meta.LastSequenceNumber() + 1
+func (s *Stage) Snapshot(ctx context.Context, c Commit) (*table.Snapshot, error) {
+	snapshot := &table.Snapshot{SnapshotID: c.ID, TimestampMs: c.Time.UnixMilli(), SchemaID: new(s.meta.CurrentSchemaID)}
+	if s.meta.FormatVersion > 1 {
+		snapshot.SequenceNumber = s.meta.LastSequenceNumber + 1
 	}
-	manifests, err := s.addedManifests(c.ID)
+	if c.Parent != nil {
+		snapshot.ParentSnapshotID = &c.Parent.ID
+	}
+	added, err := s.addedManifests(snapshot)
 	if err != nil {
 		return nil, err
 	}
-	var removed []iceberg.DataFile
-	if c.Parent != nil {
-		snapshot.ParentSnapshotID = &c.Parent.SnapshotID
-		var carried []iceberg.ManifestFile
-		if carried, removed, err = s.carriedManifests(c); err != nil {
-			return nil, err
-		}
-		manifests = append(manifests, carried...)
-	}
-	if len(removed) < len(s.removed) {
-		return nil, fmt.Errorf("only %d of the %d files to replace are in the snapshot's manifests", len(removed), len(s.removed))
+	carried, removed, err := s.carriedManifests(ctx, c.Parent, snapshot)
+	if err != nil {
+		return nil, err
 	}
 	snapshot.Summary = summarize(c, s.added, removed)
 	maps.Copy(snapshot.Summary.Properties, c.Summary)
-	snapshot.ManifestList = s.newPath(MetadataFolder(s.meta), fmt.Sprintf("snap-%d-", c.ID), ".avro")
-	_, err = s.writeFile(snapshot.ManifestList, func(out *countingFile) error { return s.writeList(out, snapshot, manifests) })
-	return snapshot, err
+	return snapshot, s.writeList(snapshot, append(added, carried...))
 }
 
-func (s *Stage) writeList(out *countingFile, snapshot *table.Snapshot, manifests []iceberg.ManifestFile) error {
-	if s.meta.Version() < 3 {
-		return iceberg.WriteManifestList(s.meta.Version(), out, snapshot.SnapshotID, snapshot.ParentSnapshotID, &snapshot.SequenceNumber, 0, manifests)
+func (s *Stage) writeList(snapshot *table.Snapshot, manifests []listed) error {
+	header := object{"snapshot-id": snapshot.SnapshotID, "parent-snapshot-id": snapshot.ParentSnapshotID, "format-version": s.meta.FormatVersion}
+	if s.meta.FormatVersion > 1 {
+		header["sequence-number"] = snapshot.SequenceNumber
 	}
-	first := s.meta.NextRowID()
-	list, err := iceberg.NewManifestListWriterV3(out, snapshot.SnapshotID, snapshot.SequenceNumber, first, snapshot.ParentSnapshotID)
-	if err != nil {
-		return err
+	if s.meta.FormatVersion > 2 {
+		first := *cmp.Or(s.meta.NextRowID, new(int64))
+		header["first-row-id"], snapshot.FirstRowID, snapshot.AddedRows = first, &first, new(assignRowIDs(manifests, first)-first)
 	}
-	err = list.AddManifests(manifests)
-	snapshot.FirstRowID, snapshot.AddedRows = &first, new(*list.NextRowID()-first)
-	return errors.Join(err, list.Close())
+	snapshot.ManifestList = s.newPath(MetadataFolder(s.meta), fmt.Sprintf("snap-%d-", snapshot.SnapshotID)+listName)
+	_, err := s.writeFile(snapshot.ManifestList, func(out io.Writer) error {
+		return writeAvro(out, header, listLayout(s.meta.FormatVersion), manifests)
+	})
+	return err
+}
+
+// assignRowIDs gives a range of row ids to each data manifest that has none:
+// the new ones, and those from before an upgrade to v3. It returns the next free id.
+func assignRowIDs(manifests []listed, next int64) int64 {
+	for i := range manifests {
+		if f := &manifests[i]; !f.Deletes && f.FirstRowID == nil {
+			f.FirstRowID, next = new(next), next+f.LiveRows()
+		}
+	}
+	return next
 }
 
 // addedManifests lists the new files, in one manifest for each kind and spec.
-func (s *Stage) addedManifests(snapshotID int64) ([]iceberg.ManifestFile, error) {
-	type group struct {
-		content iceberg.ManifestContent
-		specID  int32
+func (s *Stage) addedManifests(snapshot *table.Snapshot) (manifests []listed, err error) {
+	byManifest := func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.Content, b.Content), cmp.Compare(a.SpecID, b.SpecID))
 	}
-	groups := map[group][]iceberg.DataFile{}
-	for _, file := range s.added {
-		g := group{iceberg.ManifestContentData, file.SpecID()}
-		if file.ContentType() != iceberg.EntryContentData {
-			g.content = iceberg.ManifestContentDeletes
-		}
-		groups[g] = append(groups[g], file)
-	}
-	var manifests []iceberg.ManifestFile
-	for _, g := range slices.SortedFunc(maps.Keys(groups), func(a, b group) int {
-		return cmp.Or(cmp.Compare(a.content, b.content), cmp.Compare(a.specID, b.specID))
-	}) {
-		manifest, err := s.writeManifest(snapshotID, g.content, g.specID, func(w *iceberg.ManifestWriter) error {
-			for _, file := range groups[g] {
-				if err := w.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &snapshotID, nil, nil, file)); err != nil {
-					return err
-				}
+	slices.SortStableFunc(s.added, byManifest)
+	start := 0
+	for i := range s.added {
+		e := &s.added[i]
+		e.Status, e.SnapshotID, e.SequenceNumber, e.FileSequenceNumber = manifest.Added, snapshot.SnapshotID, manifest.Unknown, manifest.Unknown
+		if i+1 == len(s.added) || byManifest(*e, s.added[i+1]) != 0 {
+			written, err := s.writeManifest(snapshot.SnapshotID, snapshot.SequenceNumber, s.added[start:i+1])
+			if err != nil {
+				return nil, err
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+			manifests, start = append(manifests, written), i+1
 		}
-		manifests = append(manifests, manifest)
 	}
 	return manifests, nil
 }
 
 // carriedManifests returns the parent's manifests, rewritten where they hold a
 // removed file, and the files removed.
-func (s *Stage) carriedManifests(c Commit) (manifests []iceberg.ManifestFile, removed []iceberg.DataFile, err error) {
-	inherited, err := c.Parent.Manifests(s.fs)
+func (s *Stage) carriedManifests(ctx context.Context, parent *metadata.Snapshot, snapshot *table.Snapshot) (manifests []listed, removed []entry, err error) {
+	inherited, err := manifest.List(ctx, s.table, parent)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, manifest := range inherited {
-		if !manifest.HasAddedFiles() && !manifest.HasExistingFiles() {
-			continue // it only records what an earlier commit removed
-		}
-		if s.rewrite[manifest.FilePath()] || s.rewrite[AnyManifest] {
-			var dropped []iceberg.DataFile
-			if manifest, dropped, err = s.withoutRemoved(c.ID, manifest); err != nil {
-				return nil, nil, err
-			}
+	for _, f := range inherited {
+		switch {
+		case s.rewrite[f.Path]:
+			var dropped []entry
+			f, dropped, err = s.withoutRemoved(ctx, f, snapshot)
 			removed = append(removed, dropped...)
+		case f.LiveFiles() <= 0 || min(f.LiveRows(), f.DeletedFiles, f.DeletedRows) == manifest.Unknown:
+			// Early writers left the counts out, and a manifest is dropped only on its own word.
+			var entries []entry
+			entries, err = manifest.Read(ctx, s.table, f, manifest.Options{Fields: []int{manifest.FieldRecordCount}})
+			if count(&f, entries); err == nil && f.LiveFiles() == 0 {
+				continue // it only records what an earlier commit removed
+			}
 		}
-		manifests = append(manifests, manifest)
+		if err != nil {
+			return nil, nil, err
+		}
+		f.AddedSnapshotID = cmp.Or(f.AddedSnapshotID, &parent.ID)
+		manifests = append(manifests, f)
+	}
+	if len(removed) != len(s.removed) {
+		return nil, nil, fmt.Errorf("the snapshot's manifests list the %d files to replace %d times", len(s.removed), len(removed))
 	}
 	return manifests, removed, nil
 }
 
-func (s *Stage) isRemoved(entry iceberg.ManifestEntry) bool {
-	key := FileKey{Path: entry.DataFile().FilePath()}
-	if offset := entry.DataFile().ContentOffset(); offset != nil {
-		key.Offset = *offset
-	}
-	return s.removed[key]
-}
-
-func (s *Stage) withoutRemoved(snapshotID int64, manifest iceberg.ManifestFile) (iceberg.ManifestFile, []iceberg.DataFile, error) {
-	var entries []iceberg.ManifestEntry
-	for entry, err := range manifest.Entries(s.fs, true) {
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", manifest.FilePath(), err)
-		}
-		entries = append(entries, entry)
-	}
-	if !slices.ContainsFunc(entries, s.isRemoved) {
-		return manifest, nil, nil
-	}
-	var removed []iceberg.DataFile
-	rewritten, err := s.writeManifest(snapshotID, manifest.ManifestContent(), manifest.PartitionSpecID(), func(w *iceberg.ManifestWriter) error {
-		for _, entry := range entries {
-			write := w.Existing
-			if s.isRemoved(entry) {
-				write, removed = w.Delete, append(removed, entry.DataFile())
-			}
-			if err := write(entry); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return rewritten, removed, err
-}
-
-func (s *Stage) writeManifest(snapshotID int64, content iceberg.ManifestContent, specID int32, fill func(*iceberg.ManifestWriter) error) (iceberg.ManifestFile, error) {
-	spec := s.meta.PartitionSpecByID(int(specID))
-	if spec == nil {
-		return nil, fmt.Errorf("the table has no partition spec %d", specID)
-	}
-	path := s.newPath(MetadataFolder(s.meta), "", "-m.avro")
-	var writer *iceberg.ManifestWriter
-	size, err := s.writeFile(path, func(out *countingFile) (err error) {
-		writer, err = iceberg.NewManifestWriter(s.meta.Version(), out, *spec, s.schemaFor(*spec), snapshotID, iceberg.WithManifestWriterContent(content))
-		if err != nil {
-			return err
-		}
-		if err := fill(writer); err != nil {
-			return err
-		}
-		return writer.Close()
-	})
+// withoutRemoved writes a manifest again. Its entries keep the sequence
+// numbers and row ids that they had inherited.
+func (s *Stage) withoutRemoved(ctx context.Context, f listed, snapshot *table.Snapshot) (_ listed, removed []entry, err error) {
+	entries, err := manifest.Read(ctx, s.table, f, manifest.Options{LiveOnly: true, AllStats: true})
 	if err != nil {
-		return nil, err
+		return f, nil, err
 	}
-	return writer.ToManifestFile(path, size)
+	for i := range entries {
+		e := &entries[i]
+		if e.Status = manifest.Existing; s.removed[keyOf(e)] {
+			e.Status, e.SnapshotID = manifest.Deleted, snapshot.SnapshotID
+			removed = append(removed, *e)
+		}
+	}
+	f, err = s.writeManifest(snapshot.SnapshotID, snapshot.SequenceNumber, entries)
+	return f, removed, err
 }

@@ -2,41 +2,51 @@
 // the manifest list. Nothing it writes is part of the table until the caller
 // commits the snapshot, and Discard takes it all away again.
 //
-// iceberg-go encodes every file. Its transactions are not used: they bring
-// deleted rows back when they rewrite a file, replay a stale change on a newer
-// table, and URL-escape paths that readers take literally.
+// iceberg-go encodes the data and delete files. Its transactions are not used:
+// they bring deleted rows back when they rewrite a file, replay a stale change
+// on a newer table, and URL-escape paths that readers take literally. Nor is its
+// manifest code, which cannot write a spec with two decimal fields, or carry on
+// from several kinds of manifest that other engines write.
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
+
+	"github.com/bergscope/bergscope/inspectcore/manifest"
+	"github.com/bergscope/bergscope/inspectcore/metadata"
+	"github.com/bergscope/bergscope/inspectcore/source"
 )
 
 // Stage collects one change to a table. Its Write methods may run concurrently.
 type Stage struct {
-	meta table.Metadata
-	fs   icebergio.WriteFileIO
-	id   string
+	table *source.Table
+	meta  *metadata.Metadata
+	fs    icebergio.WriteFileIO
+	id    string
 
 	mu      sync.Mutex
 	written []string
-	added   []iceberg.DataFile
-	removed map[FileKey]bool
+	added   []entry
+	removed map[fileKey]bool
 	rewrite map[string]bool // manifests that hold a removed file
 }
 
-// New starts a change to the table as meta describes it.
-func New(meta table.Metadata, fs icebergio.WriteFileIO) *Stage {
-	return &Stage{meta: meta, fs: fs, id: uuid.NewString(), removed: map[FileKey]bool{}, rewrite: map[string]bool{}}
+// New starts a change to one version of a table.
+func New(t *source.Table, fs icebergio.WriteFileIO) *Stage {
+	return &Stage{table: t, meta: t.Meta, fs: fs, id: uuid.NewString(), removed: map[fileKey]bool{}, rewrite: map[string]bool{}}
 }
 
 // Partition is a partition of one spec. Its values are the scalars of package values.
@@ -45,21 +55,16 @@ type Partition struct {
 	Values []any
 }
 
-// FileKey identifies a live file. Deletion vectors share a path and differ by Offset.
-type FileKey struct {
-	Path   string
-	Offset int64
-}
+// fileKey identifies a live file. Deletion vectors share a path and differ by their data file.
+type fileKey struct{ path, dataFile string }
 
-// AnyManifest stands for a manifest that the caller of Remove does not know.
-const AnyManifest = ""
+func keyOf(file *entry) fileKey { return fileKey{file.Path, file.ReferencedDataFile} }
 
-// Remove takes a live file, listed in the given manifest, out of the snapshot.
-// The file itself stays, for older snapshots.
-func (s *Stage) Remove(manifest string, file FileKey) {
+// Remove takes a live file out of the snapshot. The file itself stays, for older snapshots.
+func (s *Stage) Remove(file *manifest.Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.removed[file], s.rewrite[manifest] = true, true
+	s.removed[keyOf(file)], s.rewrite[file.Manifest.Path] = true, true
 }
 
 // Discard deletes what was written. Call it only when the snapshot is known
@@ -71,38 +76,59 @@ func (s *Stage) Discard() {
 	s.written = nil
 }
 
-func (s *Stage) add(files ...iceberg.DataFile) {
+// add lists a file that iceberg-go has measured, under its real path and partition.
+func (s *Stage) add(file iceberg.DataFile, path string, p Partition) {
+	e := entry{
+		Content: manifest.Content(file.ContentType()), Path: path, Format: string(file.FileFormat()), SpecID: p.SpecID, Partition: p.Values,
+		RecordCount: file.Count(), FileSize: file.FileSizeBytes(), SplitOffsets: file.SplitOffsets(),
+		ColumnSizes: inOrder(file.ColumnSizes()), ValueCounts: inOrder(file.ValueCounts()), NullCounts: inOrder(file.NullValueCounts()),
+		NaNCounts: inOrder(file.NaNValueCounts()), LowerBounds: inOrder(file.LowerBoundValues()), UpperBounds: inOrder(file.UpperBoundValues()),
+		ContentOffset: file.ContentOffset(), ContentSize: file.ContentSizeInBytes(),
+	}
+	if target := file.ReferencedDataFile(); target != nil {
+		e.ReferencedDataFile = *target
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.added = append(s.added, files...)
+	s.added = append(s.added, e)
 }
 
+func inOrder[V any](byField map[int]V) (stats []manifest.Stat[V]) {
+	for _, id := range slices.Sorted(maps.Keys(byField)) {
+		stats = append(stats, manifest.Stat[V]{FieldID: id, Value: byField[id]})
+	}
+	return stats
+}
+
+// Names as Iceberg's Java library gives them, on which some catalogs' stores
+// insist. Each takes a serial number and the stage's id.
+const (
+	dataName      = "%05d-%s.parquet"
+	positionsName = "%05d-%s-deletes.parquet"
+	vectorsName   = "%05d-%s-deletes.puffin"
+	manifestName  = "%[2]s-m%[1]d.avro"
+	listName      = "%d-%s.avro" // after "snap-" and the snapshot's id
+)
+
 // newPath names a new file in dir and remembers it for Discard.
-func (s *Stage) newPath(dir, prefix, suffix string) string {
+func (s *Stage) newPath(dir, name string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path := fmt.Sprintf("%s/%s%05d-%s%s", dir, prefix, len(s.written), s.id, suffix)
+	path := dir + "/" + fmt.Sprintf(name, len(s.written), s.id)
 	s.written = append(s.written, path)
 	return path
 }
 
 // DataFolder is where a table's new data and delete files go.
-func DataFolder(meta table.Metadata) string { return folder(meta, table.WriteDataPathKey, "data") }
+func DataFolder(meta *metadata.Metadata) string { return folder(meta, table.WriteDataPathKey, "data") }
 
 // MetadataFolder is where a table's new manifests go.
-func MetadataFolder(meta table.Metadata) string {
+func MetadataFolder(meta *metadata.Metadata) string {
 	return folder(meta, table.WriteMetadataPathKey, "metadata")
 }
 
-func folder(meta table.Metadata, property, name string) string {
-	return strings.TrimRight(meta.Properties().Get(property, strings.TrimRight(meta.Location(), "/")+"/"+name), "/")
-}
-
-// placed is a Partition in iceberg-go's terms.
-type placed struct {
-	spec   iceberg.PartitionSpec
-	values map[int]any
-	dir    string
+func folder(meta *metadata.Metadata, property, name string) string {
+	return strings.TrimRight(cmp.Or(meta.Properties[property], strings.TrimRight(meta.Location, "/")+"/"+name), "/")
 }
 
 // Partition folders only help people find files, so odd characters are replaced
@@ -111,63 +137,14 @@ var oddInFolder = regexp.MustCompile(`[^A-Za-z0-9._=-]+`)
 
 const longestFolderName = 80
 
-func (s *Stage) place(p Partition) (placed, error) {
-	spec := s.meta.PartitionSpecByID(p.SpecID)
-	if spec == nil || spec.NumFields() != len(p.Values) {
-		return placed{}, fmt.Errorf("the table has no partition spec %d with %d fields", p.SpecID, len(p.Values))
+func (s *Stage) partitionFolder(p Partition) string {
+	dir := DataFolder(s.meta)
+	spec, _ := s.meta.Spec(p.SpecID)
+	for i, field := range s.meta.PartitionType(spec) {
+		name := oddInFolder.ReplaceAllString(field.Name+"="+manifest.PartitionText(spec.Fields[i].Transform, field.Type, p.Values[i]), "_")
+		dir += "/" + name[:min(len(name), longestFolderName)]
 	}
-	at := placed{spec: *spec, values: map[int]any{}, dir: DataFolder(s.meta)}
-	types := spec.PartitionType(s.schemaFor(*spec)).FieldList
-	for i, field := range spec.Fields() {
-		value := typed(types[i].Type, p.Values[i])
-		at.values[field.FieldID] = value
-		name := oddInFolder.ReplaceAllString(field.Name+"="+field.Transform.ToHumanStr(value), "_")
-		at.dir += "/" + name[:min(len(name), longestFolderName)]
-	}
-	return at, nil
-}
-
-// schemaFor returns the newest schema that has all of a spec's source columns,
-// since a column may be dropped once only older specs use it.
-func (s *Stage) schemaFor(spec iceberg.PartitionSpec) *iceberg.Schema {
-	schemas := append(s.meta.Schemas(), s.meta.CurrentSchema())
-	for i := len(schemas) - 1; i >= 0; i-- {
-		complete := true
-		for _, field := range spec.Fields() {
-			_, found := schemas[i].FindFieldByID(field.SourceID())
-			complete = complete && found
-		}
-		if complete {
-			return schemas[i]
-		}
-	}
-	return s.meta.CurrentSchema()
-}
-
-// typed gives a scalar the Go type that iceberg-go uses for t.
-func typed(t iceberg.Type, v any) any {
-	switch v := v.(type) {
-	case int32:
-		if _, ok := t.(iceberg.DateType); ok {
-			return iceberg.Date(v)
-		}
-	case int64:
-		switch t.(type) {
-		case iceberg.TimeType:
-			return iceberg.Time(v)
-		case iceberg.TimestampType, iceberg.TimestampTzType:
-			return iceberg.Timestamp(v)
-		}
-	case decimal128.Num:
-		if t, ok := t.(iceberg.DecimalType); ok {
-			return iceberg.Decimal{Val: v, Scale: t.Scale()}
-		}
-	case []byte:
-		if _, ok := t.(iceberg.UUIDType); ok {
-			return uuid.UUID(v)
-		}
-	}
-	return v
+	return dir
 }
 
 // countingFile tells how many bytes went into a file.
@@ -183,7 +160,7 @@ func (c *countingFile) Write(p []byte) (int, error) {
 }
 
 // writeFile creates path, fills it and returns its size.
-func (s *Stage) writeFile(path string, fill func(*countingFile) error) (int64, error) {
+func (s *Stage) writeFile(path string, fill func(io.Writer) error) (int64, error) {
 	file, err := s.fs.Create(path)
 	if err != nil {
 		return 0, err

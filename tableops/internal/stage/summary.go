@@ -6,10 +6,13 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/bergscope/bergscope/inspectcore/manifest"
+	"github.com/bergscope/bergscope/inspectcore/metadata"
 )
 
 // summarize counts a change under the names that the spec's appendix gives.
-func summarize(c Commit, added, removed []iceberg.DataFile) *table.Summary {
+func summarize(c Commit, added, removed []entry) *table.Summary {
 	plus, minus := tally(added), tally(removed)
 	properties := iceberg.Properties{}
 	for name, n := range plus {
@@ -28,9 +31,9 @@ func summarize(c Commit, added, removed []iceberg.DataFile) *table.Summary {
 		}
 	}
 	partitions := map[string]bool{}
-	for _, files := range [][]iceberg.DataFile{added, removed} {
+	for _, files := range [][]entry{added, removed} {
 		for _, file := range files {
-			partitions[fmt.Sprint(file.SpecID(), file.Partition())] = true
+			partitions[fmt.Sprint(file.SpecID, file.Partition)] = true
 		}
 	}
 	properties["changed-partition-count"] = strconv.Itoa(len(partitions))
@@ -48,37 +51,34 @@ func summarize(c Commit, added, removed []iceberg.DataFile) *table.Summary {
 	return &table.Summary{Operation: operation, Properties: properties}
 }
 
-func totalOf(parent *table.Snapshot, name string) (total int64, known bool) {
+func totalOf(parent *metadata.Snapshot, name string) (total int64, known bool) {
 	if parent == nil {
 		return 0, true
 	}
-	if parent.Summary == nil {
-		return 0, false
-	}
-	total, err := strconv.ParseInt(parent.Summary.Properties["total-"+name], 10, 64)
+	total, err := strconv.ParseInt(parent.Summary["total-"+name], 10, 64)
 	return total, err == nil
 }
 
-func tally(files []iceberg.DataFile) map[string]int64 {
+func tally(files []entry) map[string]int64 {
 	counts := map[string]int64{}
 	for _, file := range files {
-		size, kind, rows := file.FileSizeBytes(), "data-files", "records"
+		size, kind, rows := file.FileSize, "data-files", "records"
 		switch {
-		case table.IsDeletionVector(file):
+		case file.IsDeletionVector():
 			kind, rows = "dvs", "position-deletes"
-			if blob := file.ContentSizeInBytes(); blob != nil {
+			if blob := file.ContentSize; blob != nil {
 				size = *blob
 			}
-		case file.ContentType() == iceberg.EntryContentPosDeletes:
+		case file.Content == manifest.PositionDeletes:
 			kind, rows = "position-delete-files", "position-deletes"
-		case file.ContentType() == iceberg.EntryContentEqDeletes:
+		case file.Content == manifest.EqualityDeletes:
 			kind, rows = "equality-delete-files", "equality-deletes"
 		}
 		if kind != "data-files" {
 			counts["delete-files"]++
 		}
 		counts[kind]++
-		counts[rows] += file.Count()
+		counts[rows] += file.RecordCount
 		counts["files-size"] += size
 	}
 	return counts
