@@ -72,10 +72,8 @@ func (e *env) refuseBinary(f *format) error {
 
 // rollbackCommand spells the command that goes from one snapshot to another.
 func rollbackCommand(place *sources.Place, where sources.Options, from *int64, to int64) string {
-	command := api.RollbackCommand{Table: place.Location, Allow: where.Allow, Snapshot: api.ID(to)}
-	if place.Catalog != nil {
-		command.Table, command.Catalog = place.Name, place.Catalog.Name
-	}
+	command := api.RollbackCommand{Snapshot: api.ID(to)}.For(place.Resolved)
+	command.Allow = where.Allow
 	if from != nil {
 		command.ExpectCurrent = api.ID(*from)
 	}
@@ -169,7 +167,7 @@ func (r rollbackReport) previewRows(ctx context.Context, table *sources.Table, s
 	if err != nil {
 		return err
 	}
-	totals := answer.Document.(*api.DiffTotals)
-	say(api.RollbackEffect(*totals) + " bergscope diff lists the rows.")
+	totals := answer.Document.(api.DiffTotals)
+	say(api.RollbackEffect(totals) + " bergscope diff lists the rows.")
 	return nil
 }

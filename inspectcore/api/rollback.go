@@ -27,6 +27,16 @@ type RollbackCommand struct {
 	Snapshot, ExpectCurrent string
 }
 
+// For returns the command for a table, named as a command line names it.
+func (c RollbackCommand) For(table Resolved) RollbackCommand {
+	if c.Table, c.Catalog = table.Location, table.CatalogArg; c.Catalog != "" {
+		c.Table = table.Name
+	} else {
+		c.Allow = table.Allow // a catalog's table also lists what the catalog grants, which needs no flag
+	}
+	return c
+}
+
 // String spells the command for a POSIX shell, in which a name stays text.
 func (c RollbackCommand) String() string {
 	var flags []string
