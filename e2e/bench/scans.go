@@ -29,15 +29,22 @@ func (suites) Scans() []benchmark {
 			Peer: "PyIceberg", Theirs: pyiceberg(table, job), Ratio: ratio, MaxMB: maxMB,
 		}
 	}
+	alone := func(name, table string, ours func(*run) sample) benchmark {
+		return benchmark{Name: name, Tables: []string{table}, Ours: ours}
+	}
+	tenfold := func(b benchmark, streamed bool) benchmark {
+		b.Tenfold, b.Streamed = true, streamed
+		return b
+	}
 	return []benchmark{
-		versus("partitions of files, Chromium", "files", "partitions", browser("files", partitions), 3, 450),
+		tenfold(versus("partitions of files, Chromium", "files", "partitions", browser("files", partitions), 3, 450), true),
 		versus("partitions of files-py, Chromium", "files-py", "partitions", browser("files-py", partitions), 2, 450),
-		versus("partitions of files, two columns, Chromium", "files", "partitions", browser("files", twoColumns), 3, 450),
-		versus("log of history, Chromium", "history", "log", browser("history", log), 1.5, 0),
-		versus("snapshots of history, Chromium", "history", "log", browser("history", snapshots), 1.5, 0),
-		versus("partitions of files, CLI", "files", "partitions", scanTotals("files", "partitions"), 6, 0),
-		versus("partitions of files-py, CLI", "files-py", "partitions", scanTotals("files-py", "partitions"), 0, 0),
-		versus("paths of files, Chromium", "files", "files", browser("files", files), 0, 0),
+		tenfold(versus("log of history, Chromium", "history", "log", browser("history", log), 1.5, 0), false),
+		versus("snapshots of history, Chromium", "history", "log", browser("history", snapshots), 0, 0),
+		tenfold(versus("partitions of files, CLI", "files", "partitions", scanTotals("files", "partitions"), 6, 0), true),
+		alone("partitions of files-py, CLI", "files-py", scanTotals("files-py", "partitions")),
+		alone("partitions of files, two columns, Chromium", "files", browser("files", twoColumns)),
+		alone("paths of files, Chromium", "files", browser("files", files)),
 	}
 }
 

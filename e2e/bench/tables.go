@@ -5,7 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/bergscope/bergscope/tableops/demo"
 )
+
+// demoTable is the small table. The others are those of make_tables.py.
+const demoTable = "orders"
 
 // tables returns the folder of the tables of this seed and scale.
 func (r *run) tables() string { return r.tablesAt(r.scale) }
@@ -35,10 +40,14 @@ func (r *run) makeTables(names []string) {
 			continue
 		}
 		r.Logf("writing %s, which can take minutes", r.table(name))
-		if r.times > 1 && strings.HasPrefix(name, "files") {
+		switch {
+		case name == demoTable:
+			_, err := demo.Write(r.ctx, r.tables())
+			r.must(err)
+		case r.times > 1 && strings.HasPrefix(name, "files"):
 			original := filepath.Join(r.tablesAt(r.options.scale), name)
 			r.output(r.script("multiply_files.py", original, r.table(name), fmt.Sprint(r.times)))
-		} else {
+		default:
 			r.output(r.script("make_tables.py", r.tables(), name, "--seed", fmt.Sprint(r.seed), "--scale", fmt.Sprint(r.scale)))
 		}
 	}
