@@ -59,7 +59,7 @@ func (p *helperPool) spawn() *helper {
 	h := &helper{port: p.worker.Call("spawn", "helper")}
 	listener := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		if h.ready {
-			h.waiting[0] <- jsutil.Bytes(args[0].Get("data"))
+			h.waiting[0] <- jsutil.Take(args[0].Get("data"))
 			h.waiting = h.waiting[1:]
 		}
 		h.ready = true
@@ -110,6 +110,7 @@ func serveHelper(worker js.Value) {
 		size := task.Index(1).Length()
 		data = slices.Grow(data[:0], size)[:size]
 		js.CopyBytesToGo(data, task.Index(1))
+		jsutil.Free(task.Index(1))
 		return trimmer.Trim(task.Index(0).String(), data)
 	}
 	port := worker.Get("port")

@@ -14,6 +14,20 @@ function die(reason) {
 self.addEventListener("unhandledrejection", (event) => die(event.reason));
 self.addEventListener("error", (event) => die(event.message));
 
+/**
+ * Go grows its memory 4 MB at a time, and each time the browser may collect
+ * its own garbage. Pages cost nothing until they are touched.
+ * @param {WebAssembly.Memory} memory
+ */
+function reserveHeap(memory) {
+  const pages = (384 << 20) / 65536;
+  try {
+    memory.grow(pages);
+  } catch {
+    // A small device refuses, and Go grows it as needed.
+  }
+}
+
 /** @param {MessageEvent<{module: WebAssembly.Module, role: string, base: string, port: MessagePort}>} event */
 async function start({ data: { module, role, base, port } }) {
   const turns = new MessageChannel();
@@ -45,7 +59,9 @@ async function start({ data: { module, role, base, port } }) {
   };
   const go = new Go();
   go.env = { GOGC: "off" }; // until main has set its own pace
-  await go.run(await WebAssembly.instantiate(module, go.importObject));
+  const instance = await WebAssembly.instantiate(module, go.importObject);
+  reserveHeap(/** @type {WebAssembly.Memory} */ (instance.exports.mem));
+  await go.run(instance);
   die("the engine exited");
 }
 
