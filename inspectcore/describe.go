@@ -7,8 +7,6 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/metadata"
-	"github.com/bergscope/bergscope/inspectcore/timeline"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -62,48 +60,6 @@ func (t *Table) Describe(selector api.Selector) (array.RecordReader, error) {
 		{"total_equality_deletes", longType, func(o o) any { return optional(o.Totals.EqualityDeletes) }},
 		{"total_files_size", longType, func(o o) any { return optional(o.Totals.Bytes) }},
 	}.records([]o{overview}), nil
-}
-
-// Log returns one record per snapshot, oldest first. Its counts are those of
-// the snapshots' summaries, which do not subtract delete files.
-func (t *Table) Log() array.RecordReader {
-	type s = *metadata.Snapshot
-	commits := t.Timeline()
-	summary := func(key string) func(s) any {
-		return func(s s) any {
-			if n, ok := s.Count(key); ok {
-				return n
-			}
-			return nil
-		}
-	}
-	return columns[s]{
-		{"snapshot_id", longType, func(s s) any { return s.ID }},
-		{"timestamp", timeType, func(s s) any { return s.TimestampMs * 1000 }},
-		{"schema_id", intType, func(s s) any {
-			if s.SchemaID == nil {
-				return nil
-			}
-			return int32(*s.SchemaID)
-		}},
-		{"operation", textType, func(s s) any { return nonEmpty(s.Operation()) }},
-		{"parent_id", longType, func(s s) any { return optional(s.ParentID) }},
-		{"state", textType, func(s s) any { return commits.State(s) }},
-		{"refs", &iceberg.ListType{ElementID: 100, Element: textType, ElementRequired: true}, func(s s) any {
-			var names []any
-			for _, ref := range commits.RefsOf(s) {
-				names = append(names, ref.Name)
-			}
-			return names
-		}},
-		{"added_records", longType, summary("added-records")},
-		{"deleted_records", longType, summary("deleted-records")},
-		{"added_deletes", longType, func(s s) any { return optional(timeline.AddedDeletes(s)) }},
-		{"added_files", longType, summary("added-data-files")},
-		{"deleted_files", longType, summary("deleted-data-files")},
-		{"engine", textType, func(s s) any { return nonEmpty(s.Engine()) }},
-		{"job", textType, func(s s) any { return nonEmpty(s.Job()) }},
-	}.records(t.Meta.History())
 }
 
 func fieldColumns() columns[api.Field] {

@@ -73,7 +73,7 @@ func (t *Table) Commit(selector api.Selector) (api.CommitDetails, error) {
 	}
 	details := api.CommitDetails{
 		Commit: t.Timeline().Commit(s), ManifestList: t.Relative(s.ManifestList), Children: t.Timeline().Children(s),
-		Summary: timeline.Properties(s.Summary), Totals: timeline.Totals(s),
+		Summary: s.Summary.Sorted(), Totals: timeline.Totals(s),
 	}
 	if id := details.PreviousSchemaID; id != nil {
 		if from, to := t.Meta.Schema(*id), t.Meta.Schema(*s.SchemaID); from != nil && to != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/rows"
-	"github.com/bergscope/bergscope/inspectcore/timeline"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -71,7 +70,7 @@ func (n *Node) Record() api.FileRecord {
 		f.add("Sequence number", numbered(&snapshot.SequenceNumber))
 		f.add("First row id", numbered(snapshot.FirstRowID))
 		if n.kind == api.NodeSnapshot {
-			f = append(f, timeline.Properties(snapshot.Summary)...)
+			f = append(f, snapshot.Summary.Sorted()...)
 		}
 	}
 	record.Facts = f

@@ -5,12 +5,22 @@ package manifest
 type arena[T any] struct {
 	chunk []T
 	start int // of the slice being built
+	used  int // in earlier chunks
+}
+
+// reset takes back every slice, and makes room for as much again in one chunk.
+func (a *arena[T]) reset() {
+	if total := a.used + len(a.chunk); total > cap(a.chunk) {
+		a.chunk = make([]T, 0, total+total/8)
+	}
+	a.chunk, a.start, a.used = a.chunk[:0], 0, 0
 }
 
 func (a *arena[T]) reserve(n int) {
 	const smallest, largest = 16, 8192
 	if a.chunk == nil || len(a.chunk)+n > cap(a.chunk) {
 		open := a.chunk[a.start:]
+		a.used += a.start
 		size := max(min(2*cap(a.chunk), largest), smallest, 2*len(open)+n)
 		a.chunk, a.start = append(make([]T, 0, size), open...), 0
 	}

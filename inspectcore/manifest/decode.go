@@ -17,15 +17,28 @@ type entryDecoder struct {
 	partition *partitionReader
 	noValues  []any // the partition of an entry that records none
 
-	entries   []Entry
+	*storage
 	seen      int64 // entries, with those left out
 	nextRowID int64
-	format    string // the last entry's
+	format    string       // the last entry's
+	copied    avro.Decoder // of an entry's bounds
+}
 
-	bytes  arena[byte]
-	longs  arena[int64]
-	counts arena[Stat[int64]]
-	bounds arena[Stat[[]byte]]
+// storage is the memory of one manifest's entries.
+type storage struct {
+	entries []Entry
+	bytes   arena[byte]
+	longs   arena[int64]
+	counts  arena[Stat[int64]]
+	bounds  arena[Stat[[]byte]]
+}
+
+func (s *storage) reset() {
+	s.entries = s.entries[:0]
+	s.bytes.reset()
+	s.longs.reset()
+	s.counts.reset()
+	s.bounds.reset()
 }
 
 func (r *entryDecoder) readEntry(d *avro.Decoder) {
@@ -175,7 +188,15 @@ func (r *entryDecoder) readCounts(d *avro.Decoder, f *field) Counts {
 }
 
 func (r *entryDecoder) readBounds(d *avro.Decoder, f *field) Bounds {
-	plain := f.plainPairs()
+	plain, all := f.plainPairs(), r.options.AllStats
+	if all { // one copy serves every bound
+		start := d.Offset()
+		if d.Skip(f.value); d.Err() != nil {
+			return nil
+		}
+		r.copied.Reset(r.bytes.clone(d.Since(start)))
+		d = &r.copied
+	}
 	for n := d.Items(); n > 0; n = d.Items() {
 		for ; n > 0 && d.Err() == nil; n-- {
 			stat, ok := Stat[[]byte]{}, plain
@@ -184,7 +205,9 @@ func (r *entryDecoder) readBounds(d *avro.Decoder, f *field) Bounds {
 			} else {
 				stat, ok = readPair(d, f, (*avro.Decoder).Bytes)
 			}
-			if ok && r.keeps(stat.FieldID) {
+			if ok && all {
+				r.bounds.add(stat)
+			} else if ok && r.keeps(stat.FieldID) {
 				stat.Value = r.bytes.clone(stat.Value)
 				r.bounds.add(stat)
 			}

@@ -26,7 +26,7 @@ func Read(ctx context.Context, t *source.Table, f File, options Options) ([]Entr
 	if err != nil {
 		return nil, err
 	}
-	return (&reader{table: t, options: options}).decode(ctx, &f, data, nil)
+	return (&reader{table: t, options: options}).decode(ctx, &f, data, nil, new(storage))
 }
 
 // Entries yields the entries of the manifests in order, while later manifests
@@ -53,6 +53,20 @@ func Entries(ctx context.Context, t *source.Table, files []File, options Options
 func Map[R any](
 	ctx context.Context, t *source.Table, files []File, options Options, use func(*File, []Entry) (R, error),
 ) iter.Seq2[R, error] {
+	return mapEntries(ctx, t, files, options, nil, use)
+}
+
+// Reduce is [Map] for a function that keeps no entry and no statistic, whose
+// memory then serves the next manifest. It may keep paths and partitions.
+func Reduce[R any](
+	ctx context.Context, t *source.Table, files []File, options Options, use func(*File, []Entry) (R, error),
+) iter.Seq2[R, error] {
+	return mapEntries(ctx, t, files, options, make(chan *storage, runtime.GOMAXPROCS(0)+1), use)
+}
+
+func mapEntries[R any](
+	ctx context.Context, t *source.Table, files []File, options Options, spare chan *storage, use func(*File, []Entry) (R, error),
+) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -67,11 +81,21 @@ func Map[R any](
 			if err != nil {
 				return result, err
 			}
-			entries, err := r.decode(ctx, &files[i], data, trim(ctx, data))
-			if err != nil {
-				return result, err
+			trimmed, memory := trim(ctx, data), new(storage)
+			select {
+			case memory = <-spare:
+				memory.reset()
+			default:
 			}
-			return use(&files[i], entries)
+			entries, err := r.decode(ctx, &files[i], data, trimmed, memory)
+			if err == nil {
+				result, err = use(&files[i], entries)
+			}
+			select {
+			case spare <- memory:
+			default:
+			}
+			return result, err
 		}
 		done := 0
 		for result, err := range parallel.Ordered(ctx, places, runtime.GOMAXPROCS(0)+1+helpers, work) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -37,7 +38,7 @@ func (r *reader) plan(header *avro.Header) (*plan, error) {
 
 // decode builds the entries of a manifest from its bytes, and from what a
 // Trimmer made of them unless that is nil.
-func (r *reader) decode(ctx context.Context, f *File, data, trimmed []byte) (entries []Entry, err error) {
+func (r *reader) decode(ctx context.Context, f *File, data, trimmed []byte, into *storage) (entries []Entry, err error) {
 	defer func() { err = api.Damaged(f.Path, "manifest", err) }()
 	header, err := avro.ReadHeader(data)
 	if err != nil {
@@ -51,7 +52,8 @@ func (r *reader) decode(ctx context.Context, f *File, data, trimmed []byte) (ent
 	if err != nil {
 		return nil, err
 	}
-	decoder.entries = make([]Entry, 0, max(min(f.Entries(), int64(len(data))/16), 0))
+	decoder.storage = into
+	into.entries = slices.Grow(into.entries, int(max(min(f.Entries(), int64(len(data))/16), 0)))
 	if trimmed == nil {
 		decoder.fields = p.fields
 		err = header.EachRecord(data, interruptible(ctx, decoder.readEntry))

@@ -4,6 +4,7 @@
 package metadata
 
 import (
+	"encoding/json"
 	"iter"
 	"slices"
 
@@ -44,31 +45,37 @@ type Metadata struct {
 
 	snapshots map[int64]*Snapshot
 	fields    func() map[int]iceberg.NestedField
-	history   func() []*Snapshot
+	history   []*Snapshot
 }
 
 // Snapshot is one commit.
 type Snapshot struct {
-	ID             int64             `json:"snapshot-id"`
-	ParentID       *int64            `json:"parent-snapshot-id"`
-	SequenceNumber int64             `json:"sequence-number"`
-	TimestampMs    int64             `json:"timestamp-ms"`
-	SchemaID       *int              `json:"schema-id"`
-	ManifestList   string            `json:"manifest-list"`
-	Manifests      []string          `json:"manifests"` // version 1 may list them in place of a manifest list
-	Summary        map[string]string `json:"summary"`   // "operation" included
-	FirstRowID     *int64            `json:"first-row-id"`
-	AddedRows      *int64            `json:"added-rows"`
-	KeyID          string            `json:"key-id"`
+	ID             int64
+	ParentID       *int64
+	SequenceNumber int64
+	TimestampMs    int64
+	SchemaID       *int
+	ManifestList   string
+	Manifests      []string // version 1 may list them in place of a manifest list
+	Summary        Summary  // "operation" included
+	FirstRowID     *int64
+	AddedRows      *int64
+	KeyID          string
+
+	parent *Snapshot
+	place  int
 }
+
+// Place returns the snapshot's index in [Metadata.History].
+func (s *Snapshot) Place() int { return s.place }
 
 // Ref is a branch or a tag.
 type Ref struct {
-	SnapshotID         int64  `json:"snapshot-id"`
-	Type               string `json:"type"` // "branch" or "tag"
-	MinSnapshotsToKeep *int   `json:"min-snapshots-to-keep"`
-	MaxSnapshotAgeMs   *int64 `json:"max-snapshot-age-ms"`
-	MaxRefAgeMs        *int64 `json:"max-ref-age-ms"`
+	SnapshotID         int64
+	Type               string // "branch" or "tag"
+	MinSnapshotsToKeep *int
+	MaxSnapshotAgeMs   *int64
+	MaxRefAgeMs        *int64
 }
 
 // IsBranch tells a branch from a tag.
@@ -76,21 +83,21 @@ func (r Ref) IsBranch() bool { return r.Type == "branch" }
 
 // SnapshotLogEntry records that a snapshot became current.
 type SnapshotLogEntry struct {
-	TimestampMs int64 `json:"timestamp-ms"`
-	SnapshotID  int64 `json:"snapshot-id"`
+	TimestampMs int64
+	SnapshotID  int64
 }
 
 // MetadataLogEntry names an earlier metadata file.
 type MetadataLogEntry struct {
-	TimestampMs int64  `json:"timestamp-ms"`
-	File        string `json:"metadata-file"`
+	TimestampMs int64
+	File        string
 }
 
 // StatisticsFile is a file of table or partition statistics.
 type StatisticsFile struct {
-	SnapshotID int64  `json:"snapshot-id"`
-	Path       string `json:"statistics-path"`
-	Size       int64  `json:"file-size-in-bytes"`
+	SnapshotID int64
+	Path       string
+	Size       int64
 }
 
 // Spec is one way in which the table has been partitioned.
@@ -114,16 +121,16 @@ func (s Spec) Unpartitioned() bool {
 
 // SortOrder is one way in which writers have been asked to sort.
 type SortOrder struct {
-	ID     int         `json:"order-id"`
-	Fields []SortField `json:"fields"`
+	ID     int
+	Fields []SortField
 }
 
 // SortField is one key of a sort order.
 type SortField struct {
-	SourceID  int    `json:"source-id"`
-	Transform string `json:"transform"`
-	Direction string `json:"direction"`
-	NullOrder string `json:"null-order"`
+	SourceID  int
+	Transform string
+	Direction string
+	NullOrder string
 }
 
 // Snapshot returns the snapshot with that id, or nil.
@@ -139,8 +146,8 @@ func (m *Metadata) Current() *Snapshot {
 
 // Parent returns the snapshot's parent, or nil if it has none or that has expired.
 func (m *Metadata) Parent(s *Snapshot) *Snapshot {
-	if s.ParentID == nil {
-		return nil
+	if s.parent != nil || s.ParentID == nil {
+		return s.parent
 	}
 	return m.snapshots[*s.ParentID]
 }
@@ -157,7 +164,7 @@ func (m *Metadata) Ancestors(s *Snapshot) iter.Seq[*Snapshot] {
 
 // History returns every snapshot, oldest first, and each after its parent
 // whatever the writers' clocks said. Callers must not change the slice.
-func (m *Metadata) History() []*Snapshot { return m.history() }
+func (m *Metadata) History() []*Snapshot { return m.history }
 
 // Schema returns the schema with that id, or nil.
 func (m *Metadata) Schema(id int) *iceberg.Schema {
@@ -223,7 +230,7 @@ func (m *Metadata) NameMapping() (iceberg.NameMapping, error) {
 		return nil, nil
 	}
 	var mapping iceberg.NameMapping
-	if err := decode([]byte(text), &mapping); err != nil {
+	if err := json.Unmarshal([]byte(text), &mapping); err != nil {
 		return nil, api.Errorf(api.Corrupt, "the table property %s is not a name mapping: %w", property, err).
 			Try("Correct the property with the engine that set it.")
 	}

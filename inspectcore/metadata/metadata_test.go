@@ -1,6 +1,11 @@
 package metadata_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,6 +119,10 @@ func TestRefusals(t *testing.T) {
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
 		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
 		{`"long"`, deep, "two fields have the id 0", api.Corrupt},
+		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 9223372036854775808`, "64-bit integer", api.Corrupt},
+		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 9.5`, "a comma", api.Corrupt},
+		{`"refs"`, `"x": ` + strings.Repeat("[", 2000), "nested too deeply", api.Corrupt},
+		{history, history + "}", "nothing more", api.Corrupt},
 		{history, "<html>", "HTML", api.Corrupt},
 		{history, "", "empty", api.Corrupt},
 		{history, history[:len(history)-20], "not a readable", api.Corrupt},
@@ -121,6 +130,35 @@ func TestRefusals(t *testing.T) {
 		_, err := metadata.Parse("m.json", []byte(strings.Replace(history, tc.old, tc.new, 1)))
 		if e := api.AsError(err); e == nil || e.Code != tc.code || e.File != "m.json" || !strings.Contains(e.Cause, tc.want) {
 			t.Errorf("with %.40s: got %v; want %s about %s", tc.new, err, tc.code, tc.want)
+		}
+	}
+}
+
+// Any layout of any strings and numbers reads as the standard library has it.
+func TestReadsJSONHoweverItIsSpelled(t *testing.T) {
+	rng, letters := rand.New(rand.NewPCG(1, 2)), []rune("abcdefgh/ \"\\\n\x00\x7fé€😀")
+	text := func() string {
+		runes := make([]rune, rng.IntN(20))
+		for i := range runes {
+			runes[i] = letters[rng.IntN(1+rng.IntN(len(letters)))]
+		}
+		return string(runes)
+	}
+	for _, id := range []int64{0, 7, -2, math.MaxInt64, math.MinInt64} {
+		for _, indent := range []string{"", " \t\r"} {
+			want := map[string]string{}
+			for range 50 {
+				want[text()] = text()
+			}
+			data, _ := json.MarshalIndent(map[string]any{
+				"format-version": 1, "location": "t", "schema": map[string]any{"type": "struct", "fields": []any{}},
+				"properties": want, "refs": nil, "unknown": []any{1.5e-9, nil, true, want, []any{}},
+				"snapshots": []any{map[string]any{"snapshot-id": id, "parent-snapshot-id": nil, "manifest-list": "m", "summary": want}},
+			}, "", indent)
+			m, err := metadata.Parse("m", data)
+			if err != nil || !maps.Equal(m.Properties, want) || m.Snapshots[0].ID != id || !maps.Equal(maps.Collect(m.Snapshots[0].Summary.All()), want) {
+				t.Fatalf("%s gave %+v, %v", data, m, err)
+			}
 		}
 	}
 }
@@ -134,6 +172,9 @@ func FuzzParse(f *testing.F) {
 				t.Fatal(err)
 			}
 			return
+		}
+		if text, _ := metadata.Inflate(data); json.Unmarshal(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))), new(json.RawMessage)) != nil {
+			t.Fatal("it accepted what is not JSON")
 		}
 		for _, spec := range m.Specs {
 			m.PartitionType(spec)

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	json "github.com/goccy/go-json"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -20,49 +19,11 @@ import (
 // NewestFormatVersion is the last table format that can be read.
 const NewestFormatVersion = 3
 
-type document struct {
-	FormatVersion       int                `json:"format-version"`
-	UUID                string             `json:"table-uuid"`
-	Location            *string            `json:"location"`
-	LastSequenceNumber  int64              `json:"last-sequence-number"`
-	LastUpdatedMs       int64              `json:"last-updated-ms"`
-	NextRowID           *int64             `json:"next-row-id"`
-	Properties          map[string]string  `json:"properties"`
-	Schema              *typeJSON          `json:"schema"`
-	Schemas             []typeJSON         `json:"schemas"`
-	CurrentSchemaID     *int               `json:"current-schema-id"`
-	Spec                []specFieldJSON    `json:"partition-spec"`
-	Specs               []specJSON         `json:"partition-specs"`
-	DefaultSpecID       int                `json:"default-spec-id"`
-	LastPartitionID     *int               `json:"last-partition-id"`
-	SortOrders          []SortOrder        `json:"sort-orders"`
-	DefaultSortOrderID  int                `json:"default-sort-order-id"`
-	Snapshots           []Snapshot         `json:"snapshots"`
-	CurrentSnapshotID   *int64             `json:"current-snapshot-id"`
-	Refs                map[string]Ref     `json:"refs"`
-	SnapshotLog         []SnapshotLogEntry `json:"snapshot-log"`
-	MetadataLog         []MetadataLogEntry `json:"metadata-log"`
-	Statistics          []StatisticsFile   `json:"statistics"`
-	PartitionStatistics []StatisticsFile   `json:"partition-statistics"`
-	EncryptionKeys      []json.RawMessage  `json:"encryption-keys"`
-}
+// noSnapshot is how some writers spell an absent snapshot id.
+const noSnapshot = -1
 
-type specJSON struct {
-	ID     int             `json:"spec-id"`
-	Fields []specFieldJSON `json:"fields"`
-}
-
-type specFieldJSON struct {
-	SourceID  int    `json:"source-id"`
-	SourceIDs []int  `json:"source-ids"`
-	FieldID   *int   `json:"field-id"`
-	Name      string `json:"name"`
-	Transform string `json:"transform"`
-}
-
-func decode(data []byte, into any) error { return json.Unmarshal(data, into) }
-
-// Parse reads a metadata file, gzipped or not. Errors call it file.
+// Parse reads a metadata file, gzipped or not. Errors call it file. The result
+// holds parts of data, which must not change afterwards.
 func Parse(file string, data []byte) (*Metadata, error) {
 	m, err := parse(data)
 	if api.CodeOf(err) == api.Internal {
@@ -103,16 +64,12 @@ func parse(data []byte) (*Metadata, error) {
 	case data[0] != '{':
 		return nil, errors.New("it is not a JSON object")
 	}
-	var doc document
-	if err := decode(data, &doc); err != nil {
-		// A newer format may be why the rest does not decode.
-		var head struct {
-			FormatVersion int `json:"format-version"`
+	doc, s := &document{}, newScanner(data)
+	if doc.read(s); s.err != nil {
+		// A newer format may be why it cannot be read.
+		if doc.FormatVersion = formatVersion(data); doc.FormatVersion <= NewestFormatVersion {
+			return nil, s.err
 		}
-		if decode(data, &head) != nil || head.FormatVersion <= NewestFormatVersion {
-			return nil, err
-		}
-		doc.FormatVersion = head.FormatVersion
 	}
 	if err := doc.validate(); err != nil {
 		return nil, err
@@ -120,147 +77,126 @@ func parse(data []byte) (*Metadata, error) {
 	return doc.build()
 }
 
-func (doc *document) validate() error {
+func formatVersion(data []byte) int {
+	s := newScanner(data)
+	for key, more := s.firstMember(); more; key, more = s.nextMember() {
+		if key == "format-version" {
+			return s.int()
+		}
+		s.raw()
+	}
+	return 0
+}
+
+func (d *document) validate() error {
 	switch {
-	case doc.FormatVersion > NewestFormatVersion:
-		return api.Errorf(api.Unsupported, "the table has format version %d, and Bergscope reads versions 1 to %d", doc.FormatVersion, NewestFormatVersion).
+	case d.FormatVersion > NewestFormatVersion:
+		return api.Errorf(api.Unsupported, "the table has format version %d, and Bergscope reads versions 1 to %d", d.FormatVersion, NewestFormatVersion).
 			Try("Use a newer Bergscope.")
-	case doc.FormatVersion < 1:
+	case d.FormatVersion < 1:
 		return errors.New(`it has no "format-version"`)
-	case len(doc.EncryptionKeys) > 0 || doc.Properties["encryption.key-id"] != "" ||
-		slices.ContainsFunc(doc.Snapshots, func(s Snapshot) bool { return s.KeyID != "" }):
+	case d.encrypted || d.Properties["encryption.key-id"] != "":
 		return api.Errorf(api.Unsupported, "the table is encrypted, and Bergscope does not read encrypted tables").
 			Try("Use an engine that has access to the table's key management service.")
 	}
-	v1 := doc.FormatVersion == 1
-	if v1 && doc.Schema != nil && (doc.Schemas == nil || doc.CurrentSchemaID == nil) {
-		doc.Schemas, doc.CurrentSchemaID = []typeJSON{*doc.Schema}, &doc.Schema.SchemaID
+	required := []string{"location", "schemas", "current-schema-id", "partition-specs", "last-partition-id", "sort-orders"}
+	if d.FormatVersion == 1 {
+		required = required[:3]
+		if d.schema != nil && (!d.has["schemas"] || !d.has["current-schema-id"]) {
+			required, d.Schemas, d.CurrentSchemaID = required[:1], []*iceberg.Schema{d.schema}, d.schema.ID
+		}
 	}
-	if id := doc.CurrentSchemaID; id != nil && doc.Schemas != nil && !slices.ContainsFunc(doc.Schemas, func(s typeJSON) bool { return s.SchemaID == *id }) {
-		return fmt.Errorf("its current schema, %d, is not among its schemas", *id)
+	if d.has["schemas"] && d.has["current-schema-id"] && !slices.ContainsFunc(d.Schemas, func(s *iceberg.Schema) bool { return s.ID == d.CurrentSchemaID }) {
+		return fmt.Errorf("its current schema, %d, is not among its schemas", d.CurrentSchemaID)
 	}
-	for _, required := range []struct {
-		key     string
-		present bool
-	}{
-		{"location", doc.Location != nil},
-		{"schemas", doc.Schemas != nil},
-		{"current-schema-id", doc.CurrentSchemaID != nil},
-		{"partition-specs", v1 || doc.Specs != nil},
-		{"last-partition-id", v1 || doc.LastPartitionID != nil},
-		{"sort-orders", v1 || doc.SortOrders != nil},
-	} {
-		if !required.present {
-			return fmt.Errorf("it has no %q, which format version %d requires", required.key, doc.FormatVersion)
+	for _, key := range required {
+		if !d.has[key] {
+			return fmt.Errorf("it has no %q, which format version %d requires", key, d.FormatVersion)
 		}
 	}
 	return nil
 }
 
-func (doc *document) build() (m *Metadata, err error) {
-	m = &Metadata{
-		FormatVersion: doc.FormatVersion, UUID: doc.UUID, Location: *doc.Location,
-		LastSequenceNumber: doc.LastSequenceNumber, LastUpdatedMs: doc.LastUpdatedMs, NextRowID: doc.NextRowID,
-		Properties: doc.Properties, CurrentSchemaID: *doc.CurrentSchemaID, DefaultSpecID: doc.DefaultSpecID,
-		SortOrders: doc.SortOrders, DefaultSortOrderID: doc.DefaultSortOrderID,
-		SnapshotLog: doc.SnapshotLog, MetadataLog: doc.MetadataLog,
-		Statistics: doc.Statistics, PartitionStatistics: doc.PartitionStatistics,
+func (d *document) build() (*Metadata, error) {
+	m := new(d.Metadata)
+	if m.Specs == nil {
+		m.Specs = []Spec{{ID: m.DefaultSpecID, Fields: d.spec}}
 	}
-	if m.Schemas, err = buildSchemas(doc.Schemas); err != nil {
+	slices.SortStableFunc(m.Schemas, func(a, b *iceberg.Schema) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(m.Specs, func(a, b Spec) int { return cmp.Compare(a.ID, b.ID) })
+	if err := m.linkSnapshots(); err != nil {
 		return nil, err
 	}
-	if doc.Specs == nil {
-		doc.Specs = []specJSON{{ID: doc.DefaultSpecID, Fields: doc.Spec}}
-	}
-	if m.Specs, err = buildSpecs(doc.Specs); err != nil {
+	if err := m.orderHistory(); err != nil {
 		return nil, err
 	}
-	if err := m.setSnapshots(doc.Snapshots); err != nil {
-		return nil, err
-	}
-	m.setRefs(doc.Refs, doc.CurrentSnapshotID)
-	m.fields, m.history = sync.OnceValue(m.indexFields), sync.OnceValue(m.orderHistory)
+	m.settleMain()
+	m.fields = sync.OnceValue(m.indexFields)
 	return m, nil
 }
 
-func buildSpecs(raws []specJSON) ([]Spec, error) {
-	const firstPartitionFieldID = 1000 // version 1 may leave the ids out
-	specs := make([]Spec, len(raws))
-	for s, raw := range raws {
-		specs[s].ID = raw.ID
-		for i, f := range raw.Fields {
-			transform, err := iceberg.ParseTransform(f.Transform)
-			if err != nil {
-				return nil, fmt.Errorf("partition spec %d: %w", raw.ID, err)
-			}
-			field := PartitionField{SourceID: f.SourceID, FieldID: firstPartitionFieldID + i, Name: f.Name, Transform: transform}
-			if f.FieldID != nil {
-				field.FieldID = *f.FieldID
-			}
-			if len(f.SourceIDs) == 1 {
-				field.SourceID = f.SourceIDs[0]
-			}
-			specs[s].Fields = append(specs[s].Fields, field)
-		}
-	}
-	slices.SortStableFunc(specs, func(a, b Spec) int { return cmp.Compare(a.ID, b.ID) })
-	return specs, nil
-}
-
-func (m *Metadata) setSnapshots(snapshots []Snapshot) error {
-	m.Snapshots, m.snapshots = make([]*Snapshot, len(snapshots)), make(map[int64]*Snapshot, len(snapshots))
-	for i := range snapshots {
-		s := &snapshots[i]
-		if s.ParentID != nil && *s.ParentID == -1 {
-			s.ParentID = nil
-		}
+func (m *Metadata) linkSnapshots() error {
+	m.snapshots = make(map[int64]*Snapshot, len(m.Snapshots))
+	for i, s := range m.Snapshots {
 		if s.ManifestList == "" && s.Manifests == nil {
 			return fmt.Errorf(`snapshot %d has no "manifest-list"`, s.ID)
 		}
-		if m.snapshots[s.ID] != nil {
+		if m.snapshots[s.ID] = s; len(m.snapshots) == i {
 			return fmt.Errorf("it lists snapshot %d twice", s.ID)
 		}
-		m.Snapshots[i], m.snapshots[s.ID] = s, s
 	}
-	// Every walk along parents relies on this.
-	reachedFrom := make(map[*Snapshot]*Snapshot, len(snapshots))
-	for _, start := range m.Snapshots {
-		at := start
-		for ; at != nil && reachedFrom[at] == nil; at = m.Parent(at) {
-			reachedFrom[at] = start
-		}
-		if reachedFrom[at] == start {
-			return fmt.Errorf("snapshot %d is its own ancestor", at.ID)
+	for i, s := range m.Snapshots {
+		switch {
+		case s.ParentID == nil:
+		case i > 0 && m.Snapshots[i-1].ID == *s.ParentID:
+			s.parent = m.Snapshots[i-1]
+		default:
+			s.parent = m.snapshots[*s.ParentID]
 		}
 	}
 	return nil
 }
 
-func (m *Metadata) setRefs(refs map[string]Ref, current *int64) {
-	if m.Refs = refs; refs == nil {
-		m.Refs = map[string]Ref{}
+// orderHistory also refuses a cycle, which every walk along parents relies on.
+func (m *Metadata) orderHistory() error {
+	const unplaced, onPath = -1, -2
+	sorted := slices.Clone(m.Snapshots)
+	byAge := func(a, b *Snapshot) int {
+		if a.SequenceNumber != b.SequenceNumber {
+			return cmp.Compare(a.SequenceNumber, b.SequenceNumber)
+		}
+		return cmp.Compare(a.TimestampMs, b.TimestampMs)
 	}
-	main, named := m.Refs[MainBranch]
-	if current != nil && *current != -1 {
-		main.SnapshotID, main.Type = *current, "branch"
-	} else if !named {
-		return
+	if !slices.IsSortedFunc(sorted, byAge) {
+		slices.SortStableFunc(sorted, byAge)
 	}
-	m.Refs[MainBranch], m.CurrentSnapshotID = main, &main.SnapshotID
+	for _, s := range sorted {
+		s.place = unplaced
+	}
+	m.history = make([]*Snapshot, 0, len(sorted))
+	for _, at := range sorted {
+		start := len(m.history)
+		for ; at != nil && at.place == unplaced; at = at.parent {
+			m.history, at.place = append(m.history, at), onPath
+		}
+		if at != nil && at.place == onPath {
+			return fmt.Errorf("snapshot %d is its own ancestor", at.ID)
+		}
+		slices.Reverse(m.history[start:])
+		for place := start; place < len(m.history); place++ {
+			m.history[place].place = place
+		}
+	}
+	return nil
 }
 
-func (m *Metadata) orderHistory() []*Snapshot {
-	sorted := slices.Clone(m.Snapshots)
-	slices.SortStableFunc(sorted, func(a, b *Snapshot) int {
-		return cmp.Or(cmp.Compare(a.SequenceNumber, b.SequenceNumber), cmp.Compare(a.TimestampMs, b.TimestampMs))
-	})
-	history, placed := make([]*Snapshot, 0, len(sorted)), make(map[*Snapshot]bool, len(sorted))
-	for _, s := range sorted {
-		start := len(history)
-		for at := s; at != nil && !placed[at]; at = m.Parent(at) {
-			history, placed[at] = append(history, at), true
-		}
-		slices.Reverse(history[start:])
+// settleMain makes the main branch and the current snapshot agree.
+func (m *Metadata) settleMain() {
+	main, named := m.Refs[MainBranch]
+	if current := m.CurrentSnapshotID; current != nil && *current != noSnapshot {
+		main.SnapshotID, main.Type, named = *current, "branch", true
 	}
-	return history
+	if m.CurrentSnapshotID = nil; named {
+		m.Refs[MainBranch], m.CurrentSnapshotID = main, &main.SnapshotID
+	}
 }

@@ -1,15 +1,11 @@
 package metadata
 
 import (
-	"bytes"
-	"cmp"
-	stdjson "encoding/json"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/apache/iceberg-go"
-	json "github.com/goccy/go-json"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -18,135 +14,153 @@ import (
 // MaxNesting is how deep a schema's types may nest.
 const MaxNesting = 100
 
-// Schemas are decoded here because iceberg-go's decoder rounds a long default
-// to a float, and takes most of the time to open a table with many schemas.
-type typeJSON struct {
-	Kind            string          `json:"type"`
-	SchemaID        int             `json:"schema-id"`
-	Identifiers     []int           `json:"identifier-field-ids"`
-	Fields          []fieldJSON     `json:"fields"`
-	ElementID       *int            `json:"element-id"`
-	Element         json.RawMessage `json:"element"`
-	ElementRequired bool            `json:"element-required"`
-	KeyID           *int            `json:"key-id"`
-	Key             json.RawMessage `json:"key"`
-	ValueID         *int            `json:"value-id"`
-	Value           json.RawMessage `json:"value"`
-	ValueRequired   bool            `json:"value-required"`
+// typeReader reads schemas. iceberg-go's decoder rounds a long default to a
+// float, and takes most of the time to open a table with many schemas.
+type typeReader struct {
+	primitives map[string]iceberg.Type // by name
+	ids        map[int]bool            // of the schema being read
 }
 
-type fieldJSON struct {
-	ID             *int            `json:"id"`
-	Name           string          `json:"name"`
-	Required       bool            `json:"required"`
-	Type           json.RawMessage `json:"type"`
-	Doc            string          `json:"doc"`
-	InitialDefault json.RawMessage `json:"initial-default"`
-	WriteDefault   json.RawMessage `json:"write-default"`
+// nestedType has the members of a schema, a struct, a list or a map.
+type nestedType struct {
+	kind                string
+	schemaID            int
+	identifiers         []int
+	fields              []iceberg.NestedField
+	element, key, value iceberg.NestedField
 }
 
-type schemaBuilder struct {
-	primitives map[string]iceberg.Type
-	ids        map[int]bool // of the schema being built
-}
+const noID = -1
 
-func buildSchemas(raws []typeJSON) ([]*iceberg.Schema, error) {
-	b := schemaBuilder{primitives: map[string]iceberg.Type{}, ids: map[int]bool{}}
-	schemas := make([]*iceberg.Schema, len(raws))
-	for i, raw := range raws {
-		if raw.Kind != "struct" {
-			return nil, fmt.Errorf(`schema %d does not have the "type" struct`, raw.SchemaID)
-		}
-		clear(b.ids)
-		fields, err := b.fields(raw.Fields, 0)
-		if err != nil {
-			return nil, fmt.Errorf("schema %d: %w", raw.SchemaID, err)
-		}
-		schemas[i] = iceberg.NewSchemaWithIdentifiers(raw.SchemaID, raw.Identifiers, fields...)
+func (r *typeReader) schema(s *scanner) *iceberg.Schema {
+	if r.ids == nil {
+		r.primitives, r.ids = map[string]iceberg.Type{}, map[int]bool{}
 	}
-	slices.SortStableFunc(schemas, func(a, b *iceberg.Schema) int { return cmp.Compare(a.ID, b.ID) })
-	return schemas, nil
+	clear(r.ids)
+	t := r.nested(s, 0)
+	if t.kind != "struct" {
+		s.fail(fmt.Errorf(`schema %d does not have the "type" struct`, t.schemaID))
+	}
+	if s.err != nil {
+		return nil
+	}
+	return iceberg.NewSchemaWithIdentifiers(t.schemaID, t.identifiers, t.fields...)
 }
 
-func (b schemaBuilder) fields(raws []fieldJSON, depth int) ([]iceberg.NestedField, error) {
+func (r *typeReader) nested(s *scanner, depth int) (t nestedType) {
 	if depth > MaxNesting {
-		return nil, api.Errorf(api.TooLarge, "a schema nests more than %d levels deep", MaxNesting).Try("Read the table with another engine.")
+		s.fail(api.Errorf(api.TooLarge, "a schema nests more than %d levels deep", MaxNesting).Try("Read the table with another engine."))
 	}
-	fields := make([]iceberg.NestedField, len(raws))
-	for i, raw := range raws {
-		if raw.ID == nil {
-			return nil, fmt.Errorf("the field %q has no id", raw.Name)
-		}
-		if b.ids[*raw.ID] {
-			return nil, fmt.Errorf("two fields have the id %d", *raw.ID)
-		}
-		b.ids[*raw.ID] = true
-		t, err := b.typ(raw.Type, depth)
-		if err != nil {
-			return nil, fmt.Errorf("field %q: %w", raw.Name, err)
-		}
-		fields[i] = iceberg.NestedField{
-			ID: *raw.ID, Name: raw.Name, Type: t, Required: raw.Required, Doc: raw.Doc,
-			InitialDefault: exactJSON(raw.InitialDefault), WriteDefault: exactJSON(raw.WriteDefault),
+	t.element, t.key, t.value = iceberg.NestedField{ID: noID, Name: "element"}, iceberg.NestedField{ID: noID, Name: "key"}, iceberg.NestedField{ID: noID, Name: "value"}
+	for key, more := s.firstMember(); more; key, more = s.nextMember() {
+		switch key {
+		case "type":
+			t.kind = s.string()
+		case "schema-id":
+			t.schemaID = s.int()
+		case "identifier-field-ids":
+			t.identifiers = list(s, (*scanner).int)
+		case "fields":
+			t.fields = list(s, func(s *scanner) iceberg.NestedField { return r.field(s, depth) })
+		case "element-id":
+			t.element.ID = s.int()
+		case "element":
+			t.element.Type = r.typ(s, depth)
+		case "element-required":
+			t.element.Required = s.bool()
+		case "key-id":
+			t.key.ID = s.int()
+		case "key":
+			t.key.Type = r.typ(s, depth)
+		case "value-id":
+			t.value.ID = s.int()
+		case "value":
+			t.value.Type = r.typ(s, depth)
+		case "value-required":
+			t.value.Required = s.bool()
+		default:
+			s.raw()
 		}
 	}
-	return fields, nil
+	return t
 }
 
-func (b schemaBuilder) typ(text json.RawMessage, depth int) (iceberg.Type, error) {
-	if t, ok := b.primitives[string(text)]; ok {
-		return t, nil
-	}
-	if len(text) == 0 {
-		return nil, errors.New("it has no type")
-	}
-	if text[0] == '"' {
-		var name string
-		if err := decode(text, &name); err != nil {
-			return nil, err
+func (r *typeReader) field(s *scanner, depth int) iceberg.NestedField {
+	f := iceberg.NestedField{ID: noID}
+	for key, more := s.firstMember(); more; key, more = s.nextMember() {
+		switch key {
+		case "id":
+			f.ID = s.int()
+		case "name":
+			f.Name = s.string()
+		case "required":
+			f.Required = s.bool()
+		case "type":
+			f.Type = r.typ(s, depth)
+		case "doc":
+			f.Doc = s.string()
+		case "initial-default":
+			f.InitialDefault = exactJSON(s.raw())
+		case "write-default":
+			f.WriteDefault = exactJSON(s.raw())
+		default:
+			s.raw()
 		}
-		t, err := values.ParseType(name)
-		if err != nil {
-			return nil, api.Errorf(api.Unsupported, "a column has the type %q, which format versions 1 to %d do not define", name, NewestFormatVersion).
-				Try("Use a newer Bergscope.")
-		}
-		b.primitives[string(text)] = t
-		return t, nil
 	}
-	var raw typeJSON
-	if err := decode(text, &raw); err != nil {
-		return nil, err
-	}
-	return b.nested(raw, depth+1)
+	r.check(s, &f)
+	return f
 }
 
-func (b schemaBuilder) nested(raw typeJSON, depth int) (iceberg.Type, error) {
-	switch raw.Kind {
+func (r *typeReader) check(s *scanner, f *iceberg.NestedField) {
+	switch {
+	case f.ID == noID:
+		s.fail(fmt.Errorf("the field %q has no id", f.Name))
+	case r.ids[f.ID]:
+		s.fail(fmt.Errorf("in one schema two fields have the id %d", f.ID))
+	case f.Type == nil:
+		s.fail(fmt.Errorf("the field %q has no type", f.Name))
+	}
+	r.ids[f.ID] = true
+}
+
+func (r *typeReader) typ(s *scanner, depth int) iceberg.Type {
+	if s.peek() == '"' {
+		return r.primitive(s)
+	}
+	switch t := r.nested(s, depth+1); t.kind {
 	case "struct":
-		fields, err := b.fields(raw.Fields, depth)
-		return &iceberg.StructType{FieldList: fields}, err
+		return &iceberg.StructType{FieldList: t.fields}
 	case "list":
-		f, err := b.fields([]fieldJSON{{ID: raw.ElementID, Name: "element", Type: raw.Element}}, depth)
-		if err != nil {
-			return nil, err
-		}
-		return &iceberg.ListType{ElementID: f[0].ID, Element: f[0].Type, ElementRequired: raw.ElementRequired}, nil
+		r.check(s, &t.element)
+		return &iceberg.ListType{ElementID: t.element.ID, Element: t.element.Type, ElementRequired: t.element.Required}
 	case "map":
-		f, err := b.fields([]fieldJSON{{ID: raw.KeyID, Name: "key", Type: raw.Key}, {ID: raw.ValueID, Name: "value", Type: raw.Value}}, depth)
-		if err != nil {
-			return nil, err
-		}
-		return &iceberg.MapType{KeyID: f[0].ID, KeyType: f[0].Type, ValueID: f[1].ID, ValueType: f[1].Type, ValueRequired: raw.ValueRequired}, nil
+		r.check(s, &t.key)
+		r.check(s, &t.value)
+		return &iceberg.MapType{KeyID: t.key.ID, KeyType: t.key.Type, ValueID: t.value.ID, ValueType: t.value.Type, ValueRequired: t.value.Required}
+	default:
+		s.fail(fmt.Errorf("%q is not a nested type", t.kind))
+		return nil
 	}
-	return nil, fmt.Errorf("%q is not a nested type", raw.Kind)
+}
+
+func (r *typeReader) primitive(s *scanner) iceberg.Type {
+	name := s.string()
+	t, known := r.primitives[name]
+	if !known {
+		var err error
+		if t, err = values.ParseType(name); err != nil {
+			s.fail(api.Errorf(api.Unsupported, "a column has the type %q, which format versions 1 to %d do not define", name, NewestFormatVersion).
+				Try("Use a newer Bergscope."))
+		}
+		r.primitives[name] = t
+	}
+	return t
 }
 
 // exactJSON decodes a default with its numbers kept as written.
-func exactJSON(text json.RawMessage) (v any) {
-	if len(text) > 0 {
-		decoder := stdjson.NewDecoder(bytes.NewReader(text))
-		decoder.UseNumber()
-		_ = decoder.Decode(&v) // the text was already accepted as JSON
-	}
+func exactJSON(text string) (v any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&v) // the scanner has checked it
 	return v
 }

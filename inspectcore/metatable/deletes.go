@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/iceberg-go"
 
+	"github.com/bergscope/bergscope/inspectcore/columnar"
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
@@ -52,8 +53,8 @@ func definePositionDeletes(t *Table) {
 		bytesColumn(required(deleteFilePath, "delete_file_path", text{}), func(e entry) (string, bool) { return e.Path, true }))
 	if t.source.Meta.FormatVersion >= 3 {
 		d.constants = append(d.constants,
-			numberColumn(optional(deleteOffset, "content_offset", long{}), func(e entry) (int64, bool) { return pointee(e.ContentOffset) }),
-			numberColumn(optional(deleteSize, "content_size_in_bytes", long{}), func(e entry) (int64, bool) { return pointee(e.ContentSize) }))
+			numberColumn(optional(deleteOffset, "content_offset", long{}), func(e entry) (int64, bool) { return columnar.Optional(e.ContentOffset) }),
+			numberColumn(optional(deleteSize, "content_size_in_bytes", long{}), func(e entry) (int64, bool) { return columnar.Optional(e.ContentSize) }))
 	}
 	t.fields, t.read = slices.Concat(d.stored, d.constants.fields()), d.scan
 }

@@ -77,7 +77,7 @@ func (e *entryTable) read(ctx context.Context, q *query) values.Stream {
 		if !yieldRepeated(ctx, yield, b, answered[0]) {
 			return
 		}
-		for batches, err := range manifest.Map(ctx, e.table.source, opened, e.options(needs), build) {
+		for batches, err := range manifest.Reduce(ctx, e.table.source, opened, e.options(needs), build) {
 			if err != nil {
 				yield(nil, err)
 				return

@@ -1,10 +1,12 @@
 package metatable
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/bergscope/bergscope/inspectcore/columnar"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 )
 
@@ -53,15 +55,15 @@ func fileColumns(p *partitioning) columns[entry] {
 		listColumn(optional(manifest.FieldEqualityIDs, "equality_ids", listOf(136, integer{})),
 			func(e entry) []int { return e.EqualityIDs }, converted[int, int32]),
 		numberColumn(optional(manifest.FieldSortOrderID, "sort_order_id", integer{}),
-			func(e entry) (int32, bool) { return pointee32(e.SortOrderID) }),
+			func(e entry) (int32, bool) { return columnar.Optional32(e.SortOrderID) }),
 		numberColumn(optional(manifest.FieldFirstRowID, "first_row_id", long{}),
-			func(e entry) (int64, bool) { return pointee(e.FirstRowID) }),
+			func(e entry) (int64, bool) { return columnar.Optional(e.FirstRowID) }),
 		bytesColumn(optional(manifest.FieldReferencedDataFile, "referenced_data_file", text{}),
 			func(e entry) (string, bool) { return e.ReferencedDataFile, e.ReferencedDataFile != "" }),
 		numberColumn(optional(manifest.FieldContentOffset, "content_offset", long{}),
-			func(e entry) (int64, bool) { return pointee(e.ContentOffset) }),
+			func(e entry) (int64, bool) { return columnar.Optional(e.ContentOffset) }),
 		numberColumn(optional(manifest.FieldContentSize, "content_size_in_bytes", long{}),
-			func(e entry) (int64, bool) { return pointee(e.ContentSize) }),
+			func(e entry) (int64, bool) { return columnar.Optional(e.ContentSize) }),
 	})
 }
 
@@ -84,19 +86,35 @@ func isStatistic(fieldID int) bool {
 }
 
 func converted[From int | int64, To int32 | int64](dt arrow.DataType, items []From) arrow.Array {
-	return numbers(dt, items, func(v From) (To, bool) { return To(v), true })
+	return columnar.Numbers(dt, items, func(v From) (To, bool) { return To(v), true })
 }
 
+// The statistics are most of a wide scan, so these two loop without a call per item.
+
 func countPairs(dt arrow.DataType, stats manifest.Counts) arrow.Array {
-	counts := numbers(arrow.PrimitiveTypes.Int64, stats, func(s manifest.Stat[int64]) (int64, bool) { return s.Value, true })
-	return structs(dt, len(stats), statKeys(stats), counts)
+	keys, counts := make([]int32, len(stats)), make([]int64, len(stats))
+	for i := range stats {
+		keys[i], counts[i] = int32(stats[i].FieldID), stats[i].Value
+	}
+	return columnar.Structs(dt, len(stats),
+		columnar.Dense(arrow.PrimitiveTypes.Int32, len(stats), arrow.GetBytes(keys)),
+		columnar.Dense(arrow.PrimitiveTypes.Int64, len(stats), arrow.GetBytes(counts)))
 }
 
 func boundPairs(dt arrow.DataType, stats manifest.Bounds) arrow.Array {
-	bounds := byteStrings(arrow.BinaryTypes.Binary, stats, func(s manifest.Stat[[]byte]) ([]byte, bool) { return s.Value, true })
-	return structs(dt, len(stats), statKeys(stats), bounds)
-}
-
-func statKeys[V any](stats []manifest.Stat[V]) arrow.Array {
-	return numbers(arrow.PrimitiveTypes.Int32, stats, func(s manifest.Stat[V]) (int32, bool) { return int32(s.FieldID), true })
+	keys, offsets := make([]int32, len(stats)), make([]int32, len(stats)+1)
+	for i := range stats {
+		keys[i], offsets[i+1] = int32(stats[i].FieldID), offsets[i]+int32(len(stats[i].Value))
+	}
+	bounds := make([]byte, offsets[len(stats)])
+	for i := range stats {
+		if bound, into := stats[i].Value, bounds[offsets[i]:]; len(bound) == 8 { // WebAssembly's copy is slow to start
+			binary.LittleEndian.PutUint64(into, binary.LittleEndian.Uint64(bound))
+		} else {
+			copy(into, bound)
+		}
+	}
+	return columnar.Structs(dt, len(stats),
+		columnar.Dense(arrow.PrimitiveTypes.Int32, len(stats), arrow.GetBytes(keys)),
+		columnar.Dense(arrow.BinaryTypes.Binary, len(stats), arrow.GetBytes(offsets), bounds))
 }

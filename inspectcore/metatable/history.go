@@ -11,6 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/iceberg-go"
 
+	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/columnar"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
@@ -34,34 +36,23 @@ func defineSnapshots(t *Table) {
 	defineStatic(t, columns[snapshot]{
 		numberColumn(required(1, "committed_at", timestamp{}), func(s snapshot) (int64, bool) { return committedAt(s), true }),
 		numberColumn(required(2, "snapshot_id", long{}), func(s snapshot) (int64, bool) { return s.ID, true }),
-		numberColumn(optional(3, "parent_id", long{}), func(s snapshot) (int64, bool) { return pointee(s.ParentID) }),
+		numberColumn(optional(3, "parent_id", long{}), func(s snapshot) (int64, bool) { return columnar.Optional(s.ParentID) }),
 		bytesColumn(optional(4, "operation", text{}), func(s snapshot) (string, bool) { return s.Operation(), s.Operation() != "" }),
 		bytesColumn(optional(5, "manifest_list", text{}), func(s snapshot) (string, bool) { return s.ManifestList, s.ManifestList != "" }),
 		{optional(6, "summary", mapOf(7, text{}, text{})), buildSummaries},
 	}, func() []snapshot { return t.source.Meta.Snapshots })
 }
 
-type property struct{ key, value string }
-
-// buildSummaries gives each summary by key, without the operation, which has its own column.
+// buildSummaries leaves out the operation, which has its own column.
 func buildSummaries(_ iceberg.NestedField, dt arrow.DataType, rows []snapshot) arrow.Array {
-	summaries := make([][]property, len(rows))
+	summaries := make([][]api.Property, len(rows))
 	for i, s := range rows {
-		if s.Summary == nil {
-			continue
-		}
-		summaries[i] = make([]property, 0, len(s.Summary))
-		for key, value := range s.Summary {
-			if key != "operation" {
-				summaries[i] = append(summaries[i], property{key, value})
-			}
-		}
-		slices.SortFunc(summaries[i], func(a, b property) int { return strings.Compare(a.key, b.key) })
+		summaries[i] = s.Summary.Details()
 	}
-	return lists(dt, summaries, func(s []property) []property { return s }, func(dt arrow.DataType, all []property) arrow.Array {
-		return structs(dt, len(all),
-			byteStrings(arrow.BinaryTypes.String, all, func(p property) (string, bool) { return p.key, true }),
-			byteStrings(arrow.BinaryTypes.String, all, func(p property) (string, bool) { return p.value, true }))
+	return columnar.Lists(dt, summaries, func(s []api.Property) []api.Property { return s }, func(dt arrow.DataType, all []api.Property) arrow.Array {
+		return columnar.Structs(dt, len(all),
+			columnar.Bytes(arrow.BinaryTypes.String, all, func(p api.Property) (string, bool) { return p.Key, true }),
+			columnar.Bytes(arrow.BinaryTypes.String, all, func(p api.Property) (string, bool) { return p.Value, true }))
 	})
 }
 
@@ -75,7 +66,7 @@ func defineHistory(t *Table) {
 	defineStatic(t, columns[event]{
 		numberColumn(required(1, "made_current_at", timestamp{}), func(e event) (int64, bool) { return micros(e.TimestampMs), true }),
 		numberColumn(required(2, "snapshot_id", long{}), func(e event) (int64, bool) { return e.SnapshotID, true }),
-		numberColumn(optional(3, "parent_id", long{}), func(e event) (int64, bool) { return pointee(e.parentID) }),
+		numberColumn(optional(3, "parent_id", long{}), func(e event) (int64, bool) { return columnar.Optional(e.parentID) }),
 		valueColumn(required(4, "is_current_ancestor", boolean{}), func(e event) any { return e.ancestor }),
 	}, func() []event {
 		ancestors := map[int64]bool{}
@@ -100,11 +91,11 @@ func defineRefs(t *Table) {
 		bytesColumn(required(2, "type", text{}), func(name string) (string, bool) { return strings.ToUpper(refs[name].Type), true }),
 		numberColumn(required(3, "snapshot_id", long{}), func(name string) (int64, bool) { return refs[name].SnapshotID, true }),
 		numberColumn(optional(4, "max_reference_age_in_ms", long{}),
-			func(name string) (int64, bool) { return pointee(refs[name].MaxRefAgeMs) }),
+			func(name string) (int64, bool) { return columnar.Optional(refs[name].MaxRefAgeMs) }),
 		numberColumn(optional(5, "min_snapshots_to_keep", integer{}),
-			func(name string) (int32, bool) { return pointee32(refs[name].MinSnapshotsToKeep) }),
+			func(name string) (int32, bool) { return columnar.Optional32(refs[name].MinSnapshotsToKeep) }),
 		numberColumn(optional(6, "max_snapshot_age_in_ms", long{}),
-			func(name string) (int64, bool) { return pointee(refs[name].MaxSnapshotAgeMs) }),
+			func(name string) (int64, bool) { return columnar.Optional(refs[name].MaxSnapshotAgeMs) }),
 	}, func() []string { return slices.Sorted(maps.Keys(refs)) })
 }
 
@@ -119,12 +110,12 @@ func defineMetadataLog(t *Table) {
 	defineStatic(t, columns[version]{
 		numberColumn(required(1, "timestamp", timestamp{}), func(v version) (int64, bool) { return micros(v.TimestampMs), true }),
 		bytesColumn(required(2, "file", text{}), func(v version) (string, bool) { return v.File, true }),
-		numberColumn(optional(3, "latest_snapshot_id", long{}), func(v version) (int64, bool) { return pointee(v.latestID) }),
+		numberColumn(optional(3, "latest_snapshot_id", long{}), func(v version) (int64, bool) { return columnar.Optional(v.latestID) }),
 		numberColumn(optional(4, "latest_schema_id", integer{}), func(v version) (int32, bool) {
 			if v.latest == nil {
 				return 0, false
 			}
-			return pointee32(v.latest.SchemaID)
+			return columnar.Optional32(v.latest.SchemaID)
 		}),
 		numberColumn(optional(5, "latest_sequence_number", long{}), func(v version) (int64, bool) {
 			if v.latest == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/iceberg-go"
 
+	"github.com/bergscope/bergscope/inspectcore/columnar"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -75,7 +76,7 @@ func defineManifests(t *Table) {
 		bytesColumn(required(1, "path", text{}), func(m listed) (string, bool) { return m.Path, true }),
 		numberColumn(required(2, "length", long{}), func(m listed) (int64, bool) { return m.Length, true }),
 		numberColumn(required(3, "partition_spec_id", integer{}), func(m listed) (int32, bool) { return int32(m.SpecID), true }),
-		numberColumn(optional(4, "added_snapshot_id", long{}), func(m listed) (int64, bool) { return pointee(m.AddedSnapshotID) }),
+		numberColumn(optional(4, "added_snapshot_id", long{}), func(m listed) (int64, bool) { return columnar.Optional(m.AddedSnapshotID) }),
 		count(5, "added_data_files_count", false, added),
 		count(6, "existing_data_files_count", false, existing),
 		count(7, "deleted_data_files_count", false, deleted),
@@ -160,7 +161,7 @@ func summariesColumn(meta *metadata.Metadata) column[listed] {
 	}
 	field := optional(8, "partition_summaries", listOf(element.ID, element.Type))
 	return column[listed]{field, func(f iceberg.NestedField, dt arrow.DataType, rows []listed) arrow.Array {
-		return lists(dt, rows, summaries, func(dt arrow.DataType, all []summary) arrow.Array {
+		return columnar.Lists(dt, rows, summaries, func(dt arrow.DataType, all []summary) arrow.Array {
 			return element.build(values.Children(f.Type)[0], dt, all)
 		})
 	}}

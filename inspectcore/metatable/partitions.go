@@ -126,7 +126,7 @@ func (t partitionsTable) total(ctx context.Context, q *query) ([]*partition, err
 		}
 	}
 	addAnswered()
-	for partitions, err := range manifest.Map(ctx, t.source, opened, options, t.totalManifest) {
+	for partitions, err := range manifest.Reduce(ctx, t.source, opened, options, t.totalManifest) {
 		if err != nil {
 			return nil, err
 		}

@@ -183,7 +183,7 @@ func (q query) snapshot(s *metadata.Snapshot) (rank int, why string) {
 		strings.HasPrefix(api.Time(s.TimestampMs), strings.Replace(q.typed, "t", " ", 1)):
 		return prefix, ""
 	}
-	for key, value := range s.Summary {
+	for key, value := range s.Summary.All() {
 		if isCount(key) {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 
 // Commit describes a snapshot of the table.
 func (t *Timeline) Commit(s *metadata.Snapshot) api.Commit {
-	c, id := t.at(s.ID), api.ID(s.ID)
+	c, id := t.of(s), api.ID(s.ID)
 	described := api.Commit{
 		ID: id, ShortID: id[:min(len(id), t.idLength())], SequenceNumber: s.SequenceNumber, TimestampMs: s.TimestampMs,
 		Operation: s.Operation(), Engine: s.Engine(), Job: s.Job(), JobName: s.JobName(), Refs: c.refs,
@@ -34,19 +34,19 @@ func (t *Timeline) Commit(s *metadata.Snapshot) api.Commit {
 
 // Children returns the ids of the commits made on top of s.
 func (t *Timeline) Children(s *metadata.Snapshot) (ids []string) {
-	for _, child := range t.at(s.ID).children {
+	for _, child := range t.of(s).children {
 		ids = append(ids, api.ID(t.commits[child].ID))
 	}
 	return ids
 }
 
 // RefsOf returns the refs that point to s.
-func (t *Timeline) RefsOf(s *metadata.Snapshot) []api.Ref { return t.at(s.ID).refs }
+func (t *Timeline) RefsOf(s *metadata.Snapshot) []api.Ref { return t.of(s).refs }
 
 // State says how s stands to the current snapshot: "current", "ancestor",
 // "rolled back" or, for one that was never current, "aside".
 func (t *Timeline) State(s *metadata.Snapshot) string {
-	switch c := t.at(s.ID); {
+	switch c := t.of(s); {
 	case s == t.meta.Current():
 		return "current"
 	case c.ancestor:
@@ -76,7 +76,7 @@ func Totals(s *metadata.Snapshot) api.Totals {
 	}
 }
 
-// Properties returns a summary or the table's properties, by key.
+// Properties returns the table's properties, by key.
 func Properties(m map[string]string) []api.Property {
 	properties := make([]api.Property, 0, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {

@@ -17,7 +17,6 @@ import (
 type Timeline struct {
 	meta    *metadata.Metadata
 	commits []commit // oldest first
-	places  map[int64]int
 	refs    []api.Ref
 
 	idLength func() int
@@ -40,16 +39,17 @@ type commit struct {
 // New reads the table's history.
 func New(meta *metadata.Metadata) *Timeline {
 	history := meta.History()
-	t := &Timeline{meta: meta, commits: make([]commit, len(history)), places: make(map[int64]int, len(history))}
+	t := &Timeline{meta: meta, commits: make([]commit, len(history))}
 	t.idLength, t.lanes = sync.OnceValue(t.shortestDistinctID), sync.OnceValue(t.layOut)
+	firstChildren := make([]int, len(history)) // most commits have one
 	for i, s := range history {
-		t.commits[i].Snapshot, t.places[s.ID] = s, i
+		t.commits[i].Snapshot, t.commits[i].children = s, firstChildren[i:i:i+1]
 		if parent := meta.Parent(s); parent != nil {
-			t.at(parent.ID).children = append(t.at(parent.ID).children, i)
+			t.of(parent).children = append(t.of(parent).children, i)
 		}
 	}
 	for s := range meta.Ancestors(meta.Current()) {
-		t.at(s.ID).ancestor = true
+		t.of(s).ancestor = true
 	}
 	t.markRefs()
 	t.markRollbacks()
@@ -58,11 +58,13 @@ func New(meta *metadata.Metadata) *Timeline {
 
 // at returns the commit with that id, or nil.
 func (t *Timeline) at(id int64) *commit {
-	if i, ok := t.places[id]; ok {
-		return &t.commits[i]
+	if s := t.meta.Snapshot(id); s != nil {
+		return t.of(s)
 	}
 	return nil
 }
+
+func (t *Timeline) of(s *metadata.Snapshot) *commit { return &t.commits[s.Place()] }
 
 func (t *Timeline) markRefs() {
 	rank := func(name string) string {
@@ -92,11 +94,11 @@ func (t *Timeline) markRollbacks() {
 	}
 	log, seen := t.meta.SnapshotLog, make([]bool, len(t.commits))
 	for i, entry := range log {
-		place, exists := t.places[entry.SnapshotID]
-		if !exists {
+		c := t.at(entry.SnapshotID)
+		if c == nil {
 			continue
 		}
-		c := &t.commits[place]
+		place := c.Place()
 		c.rolledBack = !c.ancestor && place >= known
 		if seen[place] && log[i-1].SnapshotID != entry.SnapshotID {
 			c.restores = append(c.restores, api.Restore{TimestampMs: entry.TimestampMs, From: api.ID(log[i-1].SnapshotID)})
@@ -127,7 +129,7 @@ func (t *Timeline) Refs() []api.Ref { return t.refs }
 // and its child towards the current snapshot. Where there is no such commit it
 // gives the next in time, or "" at the end.
 func (t *Timeline) Neighbours(s *metadata.Snapshot) (older, newer string) {
-	place := t.places[s.ID]
+	place := s.Place()
 	if parent := t.meta.Parent(s); parent != nil {
 		older = api.ID(parent.ID)
 	} else if place > 0 {

@@ -14,7 +14,7 @@ func (t *Timeline) Window(args api.TimelineArgs) api.Timeline {
 	places, g := t.matching(filter), t.lanes()
 	window := api.Timeline{Total: len(places), Lanes: 1, Offset: min(max(args.Offset, 0), len(places)), Found: -1}
 	if id, err := strconv.ParseInt(args.Find, 10, 64); err == nil && t.at(id) != nil {
-		window.Found = slices.Index(places, t.places[id])
+		window.Found = slices.Index(places, t.at(id).Place())
 	}
 	if filter == "" {
 		window.Lanes = g.width
@@ -51,7 +51,7 @@ func (c commit) mentions(text string) bool {
 	if strings.HasPrefix(api.ID(c.ID), text) || slices.ContainsFunc(c.refs, func(r api.Ref) bool { return holds(r.Name) }) {
 		return true
 	}
-	for key, value := range c.Summary {
+	for key, value := range c.Summary.All() {
 		// Counts would match nearly any digits.
 		if _, isCount := c.Count(key); !isCount && holds(value) {
 			return true
