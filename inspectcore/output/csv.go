@@ -23,7 +23,11 @@ func writeCSV(w io.Writer, records array.RecordReader) error {
 		}
 		header = appendCSVField(header, EscapeFormula(field.Name))
 	}
-	return writeLines(w, records, append(header, '\n'), func(buf []byte, columns []arrow.Array, row int) []byte {
+	return writeLines(w, records, append(header, '\n'), func(columns []arrow.Array) values.RowAppender { return csvLines(fields, columns) })
+}
+
+func csvLines(fields []iceberg.NestedField, columns []arrow.Array) values.RowAppender {
+	return func(buf []byte, row int) []byte {
 		for i, column := range columns {
 			if i > 0 {
 				buf = append(buf, ',')
@@ -43,7 +47,7 @@ func writeCSV(w io.Writer, records array.RecordReader) error {
 			}
 		}
 		return buf
-	})
+	}
 }
 
 // appendCSVField also quotes semicolons and tabs, at which spreadsheets in

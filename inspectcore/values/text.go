@@ -106,20 +106,36 @@ func appendPrimitive(buf []byte, t iceberg.Type, v any) []byte {
 		return time.Unix(int64(v.(int32))*86_400, 0).UTC().AppendFormat(buf, time.DateOnly)
 	case iceberg.TimeType:
 		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "15:04:05.000000")
-	case iceberg.TimestampType:
-		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000")
-	case iceberg.TimestampTzType:
-		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000-07:00")
-	case iceberg.TimestampNsType:
-		return time.Unix(0, v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000000")
-	case iceberg.TimestampTzNsType:
-		return time.Unix(0, v.(int64)).UTC().AppendFormat(buf, "2006-01-02T15:04:05.000000000-07:00")
+	case iceberg.TimestampType, iceberg.TimestampTzType, iceberg.TimestampNsType, iceberg.TimestampTzNsType:
+		return appendTimestamp(buf, t, v.(int64))
 	case iceberg.StringType:
 		return append(buf, v.(string)...)
 	case iceberg.UUIDType:
 		return append(buf, uuid.UUID(v.([]byte)).String()...)
 	}
 	return hex.AppendEncode(buf, v.([]byte))
+}
+
+func appendTimestamp(buf []byte, t iceberg.Type, ticks int64) []byte {
+	perSecond, zone := int64(1e6), ""
+	switch t.(type) {
+	case iceberg.TimestampTzType:
+		zone = "+00:00"
+	case iceberg.TimestampNsType:
+		perSecond = 1e9
+	case iceberg.TimestampTzNsType:
+		perSecond, zone = 1e9, "+00:00"
+	}
+	seconds, fraction := ticks/perSecond, ticks%perSecond
+	if fraction < 0 {
+		seconds, fraction = seconds-1, fraction+perSecond
+	}
+	// This layout alone has a quick path. The point goes over a leading 1, in place of its Z.
+	buf = time.Unix(seconds, 0).UTC().AppendFormat(buf, time.RFC3339)
+	point := len(buf) - 1
+	buf = strconv.AppendInt(buf[:point], perSecond+fraction, 10)
+	buf[point] = '.'
+	return append(buf, zone...)
 }
 
 func widen(v any) float64 {
