@@ -55,7 +55,7 @@ func totalOf(parent *metadata.Snapshot, name string) (total int64, known bool) {
 	if parent == nil {
 		return 0, true
 	}
-	total, err := strconv.ParseInt(parent.Summary["total-"+name], 10, 64)
+	total, err := strconv.ParseInt(parent.Summary.Get("total-"+name), 10, 64)
 	return total, err == nil
 }
 
