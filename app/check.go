@@ -48,9 +48,9 @@ func (v *checkView) render(p *page) ui.Node {
 
 // adjust cuts the grid down to what tells findings apart. The drawer has the rest.
 func (v *checkView) adjust(p *page, table *ui.Table) {
-	table.Columns = []ui.Column{{Name: "Severity", Width: 88}, {Name: "Finding", Width: 420, Grow: true}, {Name: "File", Width: 360}, {Name: "Code", Width: 200}}
+	table.Columns = []ui.Column{{Name: "Severity", Width: 92}, {Name: "Finding", Width: 420, Grow: true}, {Name: "File", Width: 360}, {Name: "Code", Width: 200}}
 	if narrow() {
-		table.Columns = []ui.Column{{Name: "Severity", Width: 80}, {Name: "Finding", Width: 240, Grow: true}}
+		table.Columns = []ui.Column{{Name: "Severity", Width: 92}, {Name: "Finding", Width: 240, Grow: true}}
 	}
 	table.WholeRows, table.OnCopy = true, nil
 	table.Cell = func(row, column int) ui.Cell {

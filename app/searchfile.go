@@ -20,6 +20,12 @@ func (p *page) drawFileCommits(h api.FileHistory) ui.Node {
 	case h.Live:
 		removed = ui.Span("muted", "none: it is live")
 	}
+	p.After(func() {
+		// A search leaves the keyboard on <main>, so that one more Enter opens the commit.
+		if active := ui.Document().Get("activeElement"); active.Truthy() && active.Get("tagName").String() == "MAIN" && active.Call("matches", ":focus-visible").Bool() {
+			ui.Focus(".file-commits a")
+		}
+	})
 	// The other kinds belong to one commit, and no later one removes them.
 	carried := h.Kind != api.KindMetadata && h.Kind != api.KindManifestList && h.Kind != api.KindStatistics
 	return ui.Facts(ui.Fact("Added by", added), ui.If(carried, ui.Fact("Removed by", removed))).Class("file-commits")
@@ -30,6 +36,7 @@ func (p *page) drawFileCommit(c api.FileCommit) ui.Node {
 		return ui.El("span", "", ui.Span("mono", c.ID), ui.Span("muted", " expired"))
 	}
 	return ui.Div("",
-		ui.Link(p.link.Open(api.ViewTimeline).At(c.ID), "mono", ui.Text(c.ID)), ui.Text(" "+api.Printable(c.Operation)+", "), p.drawTime(c.TimestampMs),
+		ui.Link(p.link.Open(api.ViewTimeline).At(c.ID), "mono", ui.Text(c.ID)), ui.Text(" "+api.Printable(c.Operation)),
+		ui.Div("", p.drawTime(c.TimestampMs)),
 		ui.If(c.Job+c.Engine != "", ui.Div("muted", ui.Text(writerOf(api.Commit{Job: c.Job, Engine: c.Engine})))))
 }

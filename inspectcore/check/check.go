@@ -103,10 +103,13 @@ func (c *checker) run(ctx context.Context, all bool) error {
 		return err
 	}
 	c.reportNotGranted()
+	c.errors, c.warnings = append(c.errors, c.warnings...), nil
+	if err := c.flush(ctx); err != nil {
+		return err
+	}
 	progress.Note(ctx, "Checked %s, %s and %s: %s, %s.", api.Plural(len(snapshots), "snapshot"), api.Plural(manifests, "manifest"),
 		api.Plural(max(files, 0), "data or delete file"), api.Plural(c.counts[api.SeverityError], "error"), api.Plural(c.counts[api.SeverityWarning], "warning"))
-	c.errors, c.warnings = append(c.errors, c.warnings...), nil
-	return c.flush(ctx)
+	return nil
 }
 
 // flush yields the errors found since the last call.

@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,9 @@ type format struct {
 	footed bool
 }
 
+// bareVector is the format of a deletion vector at offset 0, which begins with its length.
+const bareVector = "vector"
+
 func formatNamed(name string) format {
 	switch name {
 	case "PARQUET":
@@ -38,6 +42,8 @@ func formatNamed(name string) format {
 		return format{"ORC", []string{"ORC"}, true}
 	case "PUFFIN":
 		return format{"Puffin", []string{"PFA1"}, true}
+	case bareVector:
+		return format{name: "a deletion vector", starts: []string{"\x00"}}
 	case "JSON":
 		return format{name: "JSON", starts: []string{"{", "\x1f\x8b"}}
 	}
@@ -95,8 +101,7 @@ func (d *damage) refine(f format, head, end []byte, size, recorded int64) {
 			d.state += ": it holds HTML or XML, such as an error page"
 		}
 		d.evidence = fmt.Sprintf("%s. It begins %+q.", sizes, head[:min(len(head), quotedBytes)])
-	case f.footed && !ends, !f.footed && size < recorded, errors.Is(d.cause, avro.ErrTruncated), errors.Is(d.cause, io.ErrUnexpectedEOF),
-		bytes.HasPrefix(head, []byte("{")) && !bytes.HasSuffix(bytes.TrimSpace(end), []byte("}")):
+	case f.footed && !ends, !f.footed && size < recorded, errors.Is(d.cause, avro.ErrTruncated), errors.Is(d.cause, io.ErrUnexpectedEOF):
 		d.code, d.state, d.evidence = TruncatedFile, "is cut short", sizes+". It begins as "+f.name+" does, but does not end so."
 	}
 }
@@ -166,7 +171,11 @@ func Unopened(ctx context.Context, driver store.Driver, failure error) (api.Find
 	if cause.File == "" || cause.Code != api.Corrupt && (cause.Code != api.NotFound || !isMetadata) {
 		return api.Finding{}, false
 	}
-	d := diagnose(ctx, store.New(driver).File(cause.File, 0), "JSON", cause)
+	file := store.New(driver).File(cause.File, 0)
+	if data, err := file.ReadAll(ctx); err == nil && endsEarly(data) {
+		cause = &api.Error{Code: api.Corrupt, File: cause.File, Err: io.ErrUnexpectedEOF}
+	}
+	d := diagnose(ctx, file, "JSON", cause)
 	f := api.Finding{
 		Code: d.code, Severity: api.SeverityError, Path: cause.File, Message: "This metadata file " + d.state + ".", Evidence: d.evidence,
 		Fix: "Restore it from a backup, or from an earlier version of the object.",
@@ -176,6 +185,14 @@ func Unopened(ctx context.Context, driver store.Driver, failure error) (api.Find
 		f.Link = api.Link{Table: earlier, View: api.ViewCheck}.Fragment()
 	}
 	return f, true
+}
+
+func endsEarly(metadataFile []byte) bool {
+	text, err := metadata.Inflate(metadataFile)
+	if err == nil {
+		err = json.NewDecoder(bytes.NewReader(text)).Decode(&struct{}{})
+	}
+	return errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func sentence(cause string) string {

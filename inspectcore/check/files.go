@@ -85,7 +85,11 @@ func (c *checker) readFooters(ctx context.Context, files []*fileState) error {
 			return footer{size: f.size, records: f.records}
 		}
 		found, err := c.readFooter(ctx, f)
-		found.damage = diagnoseRecorded(ctx, c.table, f.path, f.format, f.size, err)
+		format := f.format
+		if f.isVector() && f.offset == 0 {
+			format = bareVector
+		}
+		found.damage = diagnoseRecorded(ctx, c.table, f.path, format, f.size, err)
 		return found
 	}
 	return each(ctx, c, "files", files, fetches, func(f *fileState) string { return f.path }, look, c.compareFooter)

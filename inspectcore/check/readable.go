@@ -24,9 +24,16 @@ func (c *checker) findLastReadable(ctx context.Context) error {
 	default:
 		return nil
 	}
-	at, tried := 0, 0
-	for ; at < len(line) && tried < maxCandidates; tried++ {
+	places := make(map[int64]int, len(line))
+	for i, s := range line {
+		places[s.ID] = i
+	}
+	at := 0
+	for tried := 0; at < len(line); at++ {
 		if _, surveyed := c.verdicts[line[at]]; !surveyed {
+			if tried++; tried > maxCandidates {
+				break
+			}
 			c.quiet = true
 			err := c.survey(ctx, line[at:at+1])
 			if c.quiet = false; err != nil {
@@ -38,7 +45,12 @@ func (c *checker) findLastReadable(ctx context.Context) error {
 			c.reportReadable(line[at], at)
 			return nil
 		}
-		at += 1 + reach(meta, v, line[at:])
+		// A file is live in every snapshot since the commit that added it.
+		for id := range v.culprits {
+			if at = max(at, places[id]); id != 0 && meta.Snapshot(id) == nil && line[len(line)-1].ParentID != nil {
+				at = len(line) - 1
+			}
+		}
 	}
 	f := api.Finding{
 		Code: LastReadableSnapshot, Severity: api.SeverityInfo, Path: c.table.MetadataFile, SnapshotID: idOf(c.subject),
@@ -47,7 +59,7 @@ func (c *checker) findLastReadable(ctx context.Context) error {
 	}
 	switch {
 	case at < len(line):
-		f.Message, f.Evidence = "No earlier snapshot was found that reads.", fmt.Sprintf("%d were tried, back to %d.", tried, line[at-1].ID)
+		f.Message, f.Evidence = "No earlier snapshot was found that reads.", fmt.Sprintf("%d were tried, back to %d.", maxCandidates, line[at-1].ID)
 		f.Fix = fmt.Sprintf("To look further back, check snapshot %d.", line[at].ID)
 	case len(line) == 1:
 		f.Evidence = "The snapshot has no parent, or its parent has expired."
@@ -56,31 +68,15 @@ func (c *checker) findLastReadable(ctx context.Context) error {
 	return nil
 }
 
-// reach is how many of line[0]'s ancestors share a fault with it: a file is
-// live in every snapshot since the commit that added it.
-func reach(meta *metadata.Metadata, v verdict, line []*metadata.Snapshot) (shared int) {
-	for id := range v.culprits {
-		if id != 0 && meta.Snapshot(id) == nil && line[len(line)-1].ParentID != nil {
-			return len(line) - 1
-		}
-	}
-	for i, s := range line {
-		if v.culprits[s.ID] {
-			shared = i
-		}
-	}
-	return shared
-}
-
 func (c *checker) reportReadable(s *metadata.Snapshot, behind int) {
 	f := api.Finding{
 		Code: LastReadableSnapshot, Severity: api.SeverityInfo, Path: c.table.MetadataFile, SnapshotID: idOf(s),
 		Message:  fmt.Sprintf("Snapshot %d is the last that still reads.", s.ID),
 		Evidence: fmt.Sprintf("It was committed at %s, and every file that it needs was checked.", api.Time(s.TimestampMs)),
-		Fix:      fmt.Sprintf("Read it with --snapshot %d.", s.ID), Link: c.link(api.ViewTimeline, s),
+		Fix:      "Read that snapshot instead.", Link: c.link(api.ViewTimeline, s),
 	}
 	if c.subject != nil && c.subject == c.table.Meta.Current() {
-		f.Fix += fmt.Sprintf(" If the files cannot be restored, roll back to it, which undoes %s: bergscope rollback TABLE %d.", api.Plural(behind, "commit"), s.ID)
+		f.Fix = fmt.Sprintf("If the files cannot be restored, roll back to it, which undoes %s: bergscope rollback TABLE %d.", api.Plural(behind, "commit"), s.ID)
 		f = c.sql.rollback(f, s.ID)
 	}
 	c.report(f)

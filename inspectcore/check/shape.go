@@ -199,7 +199,7 @@ func (c *checker) checkSmallFiles(partitions []*partition) {
 	}
 	if mergeable >= s.all.small/2 {
 		f.Fix = "Compact them."
-		f = c.sql.compact(f, "")
+		f = c.sql.compact(f)
 	}
 	c.warn(f)
 }
@@ -250,9 +250,7 @@ func (c *checker) checkBounds() {
 	case s.unboundedAvro > len(s.unbounded)/2:
 		f.Fix = "Avro files get no bounds. Set write.format.default to parquet, then rewrite them."
 	}
-	f = c.sql.compact(f, "'rewrite-all', 'true'")
-	f.TrinoSQL = "" // it rewrites only small files
-	c.warn(f)
+	c.warn(c.sql.rewriteAll(f))
 }
 
 func (c *checker) checkDeletes(partitions []*partition) {
@@ -271,13 +269,13 @@ func (c *checker) checkDeletes(partitions []*partition) {
 		}
 	}
 	if deleted > 0 && deleted*100 >= s.all.rows*heavyPercent || s.burden >= heavyFiles {
-		c.warn(c.sql.compact(api.Finding{
+		c.warn(c.sql.applyDeletes(api.Finding{
 			Code: HeavyDeletes, Message: "Deletes are heavy, and every read must apply them.",
 			Evidence: fmt.Sprintf("There are %s, in %s, against %s in data files. %s is subject to %s.",
 				api.Plural(deleted, "delete"), api.Plural(len(s.applied), "delete file"), api.Plural(s.all.rows, "row"),
 				c.table.Relative(s.burdened.Path), api.Plural(s.burden, "delete file")),
 			Fix: "Rewrite the data files without the deleted rows.", Link: c.link(api.ViewScan, c.subject, "name", "delete_files"),
-		}, "'delete-file-threshold', '1', 'remove-dangling-deletes', 'true'"))
+		}))
 	}
 	for _, d := range s.deletes {
 		if !s.applied[d] {
@@ -300,10 +298,9 @@ func (c *checker) reportDangling(d *manifest.Entry) {
 	}
 	if d.Content == manifest.EqualityDeletes {
 		f.Evidence = fmt.Sprintf("Its data sequence number is %d, and no data file in its reach is older.", d.SequenceNumber)
-		f = c.sql.compact(f, "'remove-dangling-deletes', 'true'")
-		f.TrinoSQL = ""
+		f = c.sql.dropDanglingKeys(f)
 	} else {
-		f = c.sql.rewriteDeletes(f)
+		f = c.sql.dropDanglingPositions(f)
 	}
 	c.reportAt(f, c.subject, d.Manifest.Path)
 }

@@ -167,16 +167,16 @@ func Files(ctx context.Context, t *source.Table, args api.SearchArgs) (found api
 
 func walkForPart(t *source.Table, part string) *walk {
 	// Every path holds the table's location, so only what follows it counts.
-	part = source.Canonical(part)
+	part, holds := source.Canonical(part), strings.Contains
 	for _, folder := range []string{t.Meta.Location, t.Location} {
 		if rest, ok := store.Under(part, strings.ToLower(source.Canonical(folder))); ok && rest != "" {
-			part = rest
+			part, holds = rest, strings.HasPrefix
 		}
 	}
 	return &walk{
 		table: t, entries: true,
 		wants: func(path string) bool {
-			return strings.Contains(strings.ToLower(path), part) && strings.Contains(strings.ToLower(t.Relative(path)), part)
+			return strings.Contains(strings.ToLower(path), part) && holds(strings.ToLower(t.Relative(path)), part)
 		},
 		enough: func(found []*api.FileHistory) bool { return len(found) > maxHits },
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/changes"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
@@ -120,11 +121,7 @@ func (w *walk) commit(id int64) *api.FileCommit {
 	if id == 0 {
 		return nil
 	}
-	s := w.table.Meta.Snapshot(id)
-	if s == nil {
-		return &api.FileCommit{ID: api.ID(id), Expired: true}
-	}
-	return &api.FileCommit{ID: api.ID(id), TimestampMs: s.TimestampMs, Operation: s.Operation(), Engine: s.Engine(), Job: s.Job()}
+	return new(changes.FileCommit(w.table.Meta, id))
 }
 
 // listed is a manifest, and the first snapshot walked that has it.

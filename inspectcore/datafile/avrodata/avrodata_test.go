@@ -3,6 +3,7 @@ package avrodata_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,6 +69,10 @@ func TestFilesFromFastavro(t *testing.T) {
 			}
 		}
 		expect(t, reader, []datafile.Column{label, columns[1], columns[pointColumn]}, cut)
+	})
+	t.Run("nulls of a vast fixed type take no room", func(t *testing.T) {
+		reader, columns := open("vast-nulls")
+		expect(t, reader, columns, slices.Repeat([][]any{{nil}}, 1000))
 	})
 	t.Run("union", func(t *testing.T) {
 		reader, columns := open("union")

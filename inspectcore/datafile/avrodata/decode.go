@@ -97,7 +97,11 @@ func newColumn(field avro.Field, want datafile.Column) (c column, err error) {
 	case s.Kind == avro.Record && (variant || kind == datafile.Primitive):
 		c, err = variantColumn(field.Name, s)
 	case kind == datafile.Primitive:
-		c = column{values.ArrowType(icebergType(s)), primitive(s)}
+		t := icebergType(s)
+		if _, fixed := t.(iceberg.FixedType); fixed { // or each null would take as many bytes as the file claims
+			t = iceberg.BinaryType{}
+		}
+		c = column{values.ArrowType(t), primitive(s)}
 	case len(want.Children) == 0 || kind != datafile.Struct && len(want.Children) != len(children):
 		err = fmt.Errorf("its column %q is nested in a way that the table's is not", field.Name)
 	default:

@@ -49,11 +49,11 @@ func literals(signed bool, numbers ...int64) []byte {
 
 // handmade is an uncompressed file of one column, for what pyarrow cannot write.
 type handmade struct {
-	types    [][]byte // the column and its descendants
-	rows     int
-	streams  []any // column, kind and bytes of each
-	zone     string
-	footer   []byte // further fields
+	types   [][]byte // the column and its descendants
+	rows    int
+	streams []any // column, kind and bytes of each
+	zone    string
+	footer  []byte // further fields
 }
 
 func (h handmade) bytes() []byte {
@@ -178,6 +178,7 @@ func TestRefusals(t *testing.T) {
 		"encryption":        {types: [][]byte{typeOf(kindInt)}, footer: proto(footerEncryption, proto(2, proto(1, []byte("pii"))))},
 		"limit of":          {types: [][]byte{list, typeOf(kindInt)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<40)}},
 		"ends before":       {types: [][]byte{list, typeOf(kindDouble)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<25)}},
+		"or stripes":        {types: [][]byte{typeOf(kindInt)}, footer: bytes.Repeat(proto(footerWriter, 0), maxMessageFields)},
 		"not a tree":        {types: [][]byte{proto(typeKind, int(kindList), typeSubtypes, 1)}},
 		"and its stripes 1": {types: [][]byte{typeOf(kindInt)}, rows: 1, footer: proto(footerRows, 2)},
 	} {

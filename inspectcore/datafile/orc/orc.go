@@ -21,10 +21,11 @@ import (
 
 // The limits, each far above what writers produce.
 const (
-	maxFooterBytes = 256 << 20 // a footer or the stripe statistics, decompressed
-	maxDepth       = 100       // nesting of types
-	maxBatchValues = 1 << 26   // list elements or dictionary entries of one column in one batch
-	maxBatchBytes  = 1 << 30   // text of one column in one batch or dictionary
+	maxFooterBytes   = 256 << 20 // a footer or the stripe statistics, decompressed
+	maxMessageFields = 1 << 20   // each takes twenty times its stored size
+	maxDepth         = 100       // nesting of types
+	maxBatchValues   = 1 << 26   // list elements or dictionary entries of one column in one batch
+	maxBatchBytes    = 1 << 30   // text of one column in one batch or dictionary
 )
 
 const (

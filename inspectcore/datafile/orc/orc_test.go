@@ -75,6 +75,15 @@ func TestFilesFromPyArrow(t *testing.T) {
 		filetest.Equal(t, mustRead(t, reader, datafile.Query{Columns: []datafile.Column{point}}), cut)
 	})
 	t.Run("statistics", func(t *testing.T) { testStatistics(t, open("all-stripes.orc"), want) })
+	t.Run("bounds that a NaN has spoilt", func(t *testing.T) {
+		reader := open("nan-first.orc")
+		query := datafile.Query{Columns: allColumns(reader), Filtered: []int{0}, MayMatch: func(statsOf values.StatsFunc) bool {
+			return statsOf(0).Upper == nil || statsOf(0).Upper.(float64) >= 9
+		}}
+		if rows := mustRead(t, reader, query); len(rows) != 2048 || rows[2047][0] != 9.0 {
+			t.Errorf("a search for 9 was given %d rows", len(rows))
+		}
+	})
 	t.Run("stopping early", func(t *testing.T) { testStoppingEarly(t, filetest.Bytes(t, dir, "long.orc")) })
 	t.Run("writer's zone", func(t *testing.T) { testWriterZone(t, filetest.Bytes(t, dir, "clocks.orc")) })
 	t.Run("union", func(t *testing.T) {
@@ -134,7 +143,7 @@ func testStatistics(t *testing.T, reader datafile.Reader, want [][]any) {
 			t.Fatal("a stripe that cannot match was read")
 		}
 	}
-	for _, name := range strings.Fields("id flag tiny int float double text day price huge local zoned") {
+	for _, name := range strings.Fields("id flag tiny int double text day price huge local zoned") {
 		if !bounded[name] {
 			t.Errorf("%s never had bounds", name)
 		}

@@ -20,6 +20,9 @@ type protoField struct {
 func parseMessage(data []byte) (message, error) {
 	var m message
 	for len(data) > 0 {
+		if len(m) == maxMessageFields {
+			return nil, tooLarge("its metadata lists more than the limit of %d columns, streams or stripes", maxMessageFields)
+		}
 		number, kind, n := protowire.ConsumeTag(data)
 		if n >= 0 {
 			f := protoField{number: number, kind: kind}
@@ -94,7 +97,7 @@ func (m message) uints(number protowire.Number) []uint64 {
 		if f.kind == protowire.VarintType {
 			all = append(all, f.scalar)
 		}
-		for packed := f.bytes; len(packed) > 0; {
+		for packed := f.bytes; len(packed) > 0 && len(all) <= maxMessageFields; {
 			v, n := protowire.ConsumeVarint(packed)
 			if n < 0 {
 				break

@@ -33,6 +33,7 @@ const (
 
 	statsMinimum    = 1
 	statsMaximum    = 2
+	statsSum        = 3
 	statsMinimumUTC = 3
 	statsMaximumUTC = 4
 	statsTrueCount  = 1
@@ -118,7 +119,9 @@ func (r *reader) columnStats(n *node, want iceberg.Type, encoded []byte, rows in
 	return stats
 }
 
-func (r *reader) mended(version uint64) bool { return r.writer != writerJava || r.writerVersion >= version }
+func (r *reader) mended(version uint64) bool {
+	return r.writer != writerJava || r.writerVersion >= version
+}
 
 func (r *reader) bounds(n *node, as iceberg.Type, column message) (lower, upper any) {
 	pair := func(kind, minimum, maximum protowire.Number, bound func(f protoField, side int64) any) (any, any) {
@@ -144,6 +147,10 @@ func (r *reader) bounds(n *node, as iceberg.Type, column message) (lower, upper 
 	case iceberg.Int64Type, iceberg.TimeType:
 		return pair(statsInteger, statsMinimum, statsMaximum, func(f protoField, _ int64) any { return protowire.DecodeZigZag(f.scalar) })
 	case iceberg.Float32Type, iceberg.Float64Type:
+		// Apache's writers lose the bounds of a row group that begins with NaN. Only the sum shows it.
+		if m, _ := parseMessage(column.bytes(statsDouble)); math.IsNaN(math.Float64frombits(m.uint(statsSum))) {
+			break
+		}
 		return pair(statsDouble, statsMinimum, statsMaximum, func(f protoField, side int64) any {
 			return floatBound(math.Float64frombits(f.scalar), side, n.kind)
 		})

@@ -106,3 +106,5 @@ write("one-block", schema, rows, sync_interval=1 << 30)
 write("small", schema, rows[:5], sync_interval=500)
 write("empty", schema, [])
 write("union", record("row", (1, "id", "int"), (2, "either", ["int", "string"])), [{"id": 1, "either": "a"}])
+vast = {"type": "fixed", "name": "vast", "size": 1 << 30}
+write("vast-nulls", record("row", (1, "nothing", ["null", vast])), [{"nothing": None}] * 1000)

@@ -103,3 +103,5 @@ clocks = [datetime.datetime(2020, 1, 15, 12), datetime.datetime(2020, 7, 15, 12)
 orc.write_table(pa.table({"clock": pa.array(clocks, pa.timestamp("us"))}), out / "clocks.orc")
 union = pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1]), pa.array(["a"])])
 orc.write_table(pa.table({"id": [1], "either": union}), out / "union.orc")
+hidden = [1.0] * 1024 + [float("nan")] + [9.0] * 1023  # the second row group begins with NaN
+orc.write_table(pa.table({"x": hidden}), out / "nan-first.orc", row_index_stride=1024)
