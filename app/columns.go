@@ -78,6 +78,10 @@ func followColumns(link api.Link, from, to []api.Field) api.Link {
 	}
 	slices.Sort(absent)
 	link.Select, link.Cast, link.Where = api.JoinList(request.Select), joinCasts(casts), renameInFilter(link.Where, renamed)
+	link.OrderBy = renameInFilter(link.OrderBy, renamed)
+	if sorted, _ := sortedBy(link.OrderBy); !strings.HasPrefix(sorted, "_") && !slices.ContainsFunc(to, func(f api.Field) bool { return quoteName(f.Name) == sorted }) {
+		link.OrderBy = ""
+	}
 	return link.With("absent", api.JoinList(absent))
 }
 

@@ -49,7 +49,7 @@ func (m *evolutionMap) render(p *page) ui.Node {
 		}
 	}
 	toolbar := ui.Toolbar(
-		ui.FilterBox("Filter by a current or former name", filter, func(text string) { p.navigate(p.link.With("filter", text)) }),
+		p.textFilter("Filter by a current or former name"),
 		ui.Toggle("Changed only", changedOnly, func(on bool) { p.replace(p.link.With("changed", flag(on))) }),
 		ui.Badge("add", ui.Text("+ added")), ui.Badge("change", ui.Text("~ changed")), ui.Badge("remove", ui.Text("− dropped")),
 		ui.Span("muted summary", api.Plural(len(fields), "field")+" × "+api.Plural(len(schemas), "schema")))

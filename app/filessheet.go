@@ -251,6 +251,6 @@ func drawRaw(p *page, file chosenFile) ui.Node {
 		return ui.El("section", "section",
 			ui.Div("section-title line", ui.El("h3", "", ui.Text(raw.Title)), p.CopyButton("Raw record", raw.Text),
 				ui.If(raw.Cut, ui.Badge("change", ui.Text("first "+api.Size(int64(len(raw.Text))))))),
-			ui.Code(printableLines(raw.Text)).Class("wrap"))
+			ui.Code(raw.Text).Class("wrap"))
 	})...)
 }

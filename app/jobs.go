@@ -211,7 +211,18 @@ func (p *page) failure(err error, actions ...ui.Node) ui.Node {
 	if code := api.CodeOf(err); code == api.Invalid || code == api.BadArgument {
 		retry = nil
 	}
+	if e := api.AsError(err); e.Prefix != "" && p.status.Access == api.AccessPlain {
+		allowing := p.link.With("allow", api.JoinList(append(api.SplitList(p.link.Get("allow")), e.Prefix)))
+		return p.Error(e.Try("If you trust the table, let it read from %s.", e.Prefix), nil, ui.Link(allowing, "button", ui.Text("Allow")))
+	}
 	return p.Error(err, retry, actions...)
+}
+
+// errorButton stands for a failure that the view can do without, and opens it.
+func (p *page) errorButton(label string, err error) ui.Node {
+	return ui.ButtonWithIcon("warning", label, func() {
+		p.Dialog(label, func() ui.Node { return p.Error(err, func() { p.Close(); p.retry() }) })
+	}).Class("change").Aria("haspopup", "dialog")
 }
 
 func progressText(progress api.Progress) string {

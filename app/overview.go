@@ -42,7 +42,7 @@ func drawSnapshotFacts(p *page, o *api.Overview) ui.Node {
 		title = "Current snapshot"
 	}
 	return ui.Section(title, ui.Facts(append([]ui.Node{
-		ui.Fact("Id", ui.Link(p.link.Open(api.ViewTimeline).At(o.Commit.ID), "mono", ui.Text(o.Commit.ID)), ui.Text(" "), p.CopyButton("Snapshot id", o.Commit.ID)),
+		ui.Fact("Id", ui.Link(p.commitLink(o.Commit.ID), "mono", ui.Text(o.Commit.ID)), ui.Text(" "), p.CopyButton("Snapshot id", o.Commit.ID)),
 		ui.Fact("Committed", p.drawTime(o.Commit.TimestampMs)),
 		ui.Fact("Operation", ui.Text(api.Printable(o.Commit.Operation)), ui.Span("muted", " "+writerOf(*o.Commit))),
 	}, totalFacts(o.Totals)...)...))

@@ -223,6 +223,15 @@ func sortedBy(orderBy string) (name string, descending bool) {
 	return term, false
 }
 
+// selecting returns the link with other columns, unsorted if its order's is not among them.
+func selecting(link api.Link, columns []string) api.Link {
+	sorted, _ := sortedBy(link.OrderBy)
+	if columns != nil && !slices.ContainsFunc(columns, func(name string) bool { return quoteName(name) == sorted }) {
+		link.OrderBy = ""
+	}
+	return link.With("select", api.JoinList(columns))
+}
+
 // nextOrder is what a click on a header gives: ascending, descending, unsorted.
 func nextOrder(orderBy, column string) string {
 	switch name, descending := sortedBy(orderBy); {

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -112,7 +113,8 @@ func (r *records) drawSheet(p *page, number int) {
 	if cell.Request.Op == api.OpRows {
 		why = drawWhy(p, *cell)
 	}
-	sheet.Heading = append(sheet.Heading, blame, filter, ui.Button("Copy row", func() { p.Copy("Row", rowJSON(*cell)) }))
+	sheet.Heading = append(sheet.Heading, blame, filter, drawReferent(p, cell.Request.Op, column.Name, value),
+		ui.Button("Copy row", func() { p.Copy("Row", rowJSON(*cell)) }))
 	first := cell.Column / maxSheetColumns * maxSheetColumns
 	sheet.Body = ui.Div("sections",
 		ui.Div("stack",
@@ -122,6 +124,18 @@ func (r *records) drawSheet(p *page, number int) {
 				ui.El("pre", "code wrap", drawValue(value, "", maxValueShown))), why),
 		r.sheet.values.Draw(&cell.Values[first], func() ui.Node { return drawRowValues(cell, first) }))
 	p.showDetails(sheet)
+}
+
+// drawReferent links to the file or commit that a value names.
+func drawReferent(p *page, op api.Op, column string, value api.Value) ui.Node {
+	switch {
+	case value.Null:
+	case holdsPaths(op, column):
+		return ui.Link(p.fileLink(value.Text), "button", ui.Icon("file"), ui.Text("Show this file"))
+	case op == api.OpScan && (strings.HasSuffix(column, "snapshot_id") || column == "parent_id"):
+		return ui.Link(p.commitLink(value.Text), "button", ui.Icon("commit"), ui.Text("Show this commit"))
+	}
+	return nil
 }
 
 func drawRowValues(cell *chosenCell, first int) ui.Node {
@@ -146,9 +160,9 @@ func drawValue(value api.Value, class string, most int) ui.Node {
 	case value.Text == "":
 		return ui.Span("muted mono", `""`)
 	case len(value.Text) > most:
-		return ui.Span(class, printableLines(value.Text[:most])+"… ("+api.Size(int64(len(value.Text)))+" in all)")
+		return ui.Span(class, value.Text[:most]+"… ("+api.Size(int64(len(value.Text)))+" in all)")
 	}
-	return ui.Span(class, printableLines(value.Text))
+	return ui.Span(class, value.Text)
 }
 
 func (r *records) copyCell(p *page, row, column int) {

@@ -93,6 +93,17 @@ func (p *page) show(link api.Link) {
 	}
 }
 
+// textFilter is the box for a link's filter key. Back undoes all that was typed.
+func (p *page) textFilter(placeholder string) ui.Node {
+	return ui.LiveFilterBox(placeholder, p.link.Get("filter"), func(text string) {
+		if link := p.link.With("filter", text); text == "" || p.link.Get("filter") == "" {
+			p.navigate(link)
+		} else {
+			p.replace(link)
+		}
+	})
+}
+
 // tableOnly keeps just the keys that say which table a link opens.
 func tableOnly(link api.Link) api.Link { return link.Open("").At("").With("times", "") }
 

@@ -22,8 +22,8 @@ func (v *rowsView) render(p *page) ui.Node {
 	}
 	maps.DeleteFunc(request.Cast, func(name, _ string) bool { return slices.Contains(absent, name) })
 
-	l := listing{Label: "Rows", Request: request, Lazy: true, Details: true, Empty: emptyRows(p)}
-	if link.Where != "" || link.Select != "" || link.Cast != "" {
+	l := listing{Label: "Rows", Request: request, Lazy: true, Details: true, Empty: emptyRows(p), Sort: func(orderBy string) { v.sort(p, orderBy) }}
+	if link.Where != "" || link.Select != "" || link.Cast != "" || link.OrderBy != "" {
 		l.Mend = ui.Link(link.Open(api.ViewRows), "button", ui.Text("Show all rows and columns"))
 	}
 	grid := v.records.render(p, l)
@@ -33,7 +33,7 @@ func (v *rowsView) render(p *page) ui.Node {
 			casts := maps.Clone(request.Cast)
 			maps.DeleteFunc(casts, func(name, _ string) bool { return chosen != nil && !slices.Contains(chosen, name) })
 			stillAbsent := slices.DeleteFunc(absent, func(name string) bool { return !slices.Contains(chosen, name) })
-			p.navigate(link.With("select", api.JoinList(chosen)).With("cast", joinCasts(casts)).With("absent", api.JoinList(stillAbsent)))
+			p.navigate(selecting(link, chosen).With("cast", joinCasts(casts)).With("absent", api.JoinList(stillAbsent)))
 		}}),
 		castButton(p, request),
 		ui.FilterBox("Filter, as in SQL: "+filterExample(p.overview.Fields), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
@@ -41,6 +41,23 @@ func (v *rowsView) render(p *page) ui.Node {
 		ui.Toggle("Count", link.Get("count") != "", func(on bool) { p.replace(p.link.With("count", flag(on))) }).Attr("title", "Count every row, after deletes"),
 		p.downloadButton(request, "rows"), p.copyAsButton(request),
 	), ui.If(len(absent) > 0, ui.Note("", ui.Text("Not in this snapshot's schema: "+api.Printable(strings.Join(absent, ", "))+"."))), grid)
+}
+
+// rowsSortedUnasked is how many rows a click on a header may read.
+const rowsSortedUnasked = 1_000_000
+
+// sort orders the rows, which takes reading all of them.
+func (v *rowsView) sort(p *page, orderBy string) {
+	sorted, total := withoutCell(p.link).With("order-by", orderBy), p.overview.Totals.Records
+	if p.link.OrderBy != "" || v.records.feed.done || total == nil || *total <= rowsSortedUnasked {
+		p.navigate(sorted)
+		return
+	}
+	p.Dialog("Sort all rows?", func() ui.Node {
+		return ui.Div("stack", ui.El("p", "", ui.Text("Sorting reads every row that matches into this tab, and the snapshot has about "+
+			api.Count(*total)+". A filter or fewer columns make it quicker.")),
+			ui.Div("row", ui.Link(sorted, "button primary", ui.Text("Sort")), ui.Button("Cancel", p.Close)))
+	})
 }
 
 func emptyRows(p *page) ui.Node {
@@ -63,9 +80,7 @@ func (v *rowsView) count(p *page, request api.Request) (summary, failure ui.Node
 	if p.link.Get("count") != "" {
 		count := ask[[]struct{ Count string }](p, counted(request))
 		if count.Err != nil {
-			failure = ui.Button("Count failed", func() {
-				p.Dialog("Count", func() ui.Node { return p.Error(count.Err, func() { p.Close(); p.retry() }) })
-			}).Class("remove-text")
+			failure = p.errorButton("Count failed", count.Err)
 		} else if count.Ready() && len(count.Value) == 1 {
 			total, _ := strconv.ParseInt(count.Value[0].Count, 10, 64)
 			return ui.Text(first + " of " + api.Plural(total, "row")), nil

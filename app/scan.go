@@ -100,11 +100,7 @@ func (v *scanView) picker(p *page, request api.Request) ui.Node {
 		columns = v.columns.columns
 	}
 	picker := ui.Picker{Label: "Columns", Chosen: request.Select, Apply: func(chosen []string) {
-		link := withoutCell(p.link).With("select", api.JoinList(chosen))
-		if sorted, _ := sortedBy(link.OrderBy); chosen != nil && !slices.Contains(chosen, sorted) {
-			link.OrderBy = ""
-		}
-		p.navigate(link)
+		p.navigate(selecting(withoutCell(p.link), chosen))
 	}}
 	for _, column := range columns {
 		picker.Choices = append(picker.Choices, ui.Choice{Name: column.Name, Type: column.Type})

@@ -39,14 +39,8 @@ func (p *page) versionsLink(part string, from, to int) api.Link {
 
 func (v *schemaView) render(p *page) ui.Node {
 	part := p.link.Get("part")
-	parts := ui.Div("joined", ui.Each([][2]string{{"", "Fields"}, {evolutionPart, "Evolution"}, {specsPart, "Partition specs"}, {sortOrdersPart, "Sort orders"}},
-		func(choice [2]string) ui.Node {
-			link := ui.Link(p.link.Open(api.ViewSchema).With("part", choice[0]), "button", ui.Text(choice[1]))
-			if choice[0] == part {
-				link.Aria("current", true)
-			}
-			return link
-		})...)
+	parts := linkTabs([][2]string{{"", "Fields"}, {evolutionPart, "Evolution"}, {specsPart, "Partition specs"}, {sortOrdersPart, "Sort orders"}},
+		part, func(part string) api.Link { return p.link.Open(api.ViewSchema).With("part", part) })
 	if part == evolutionPart {
 		return ui.Pane(ui.Toolbar(parts), v.evolution.render(p))
 	}
@@ -66,7 +60,7 @@ func (v *schemaView) render(p *page) ui.Node {
 	var body, filter ui.Node
 	if noun == "schema" {
 		body = v.fields.render(p, p.link.From, to)
-		filter = ui.FilterBox("Filter by name or type", p.link.Get("filter"), func(text string) { p.navigate(p.link.With("filter", text)) })
+		filter = p.textFilter("Filter by name or type")
 	} else {
 		body = drawLayout(p, &v.layout, part, p.link.From, to)
 	}

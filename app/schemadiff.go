@@ -28,7 +28,7 @@ const (
 
 func fieldLines(fields []api.FieldDiff, filter string, fold bool) []fieldLine {
 	var lines []fieldLine
-	filter = strings.ToLower(filter)
+	filter = strings.ToLower(strings.TrimSpace(filter))
 	for i := 0; i < len(fields); i++ {
 		run := 0
 		for fold && i+run < len(fields) && len(fields[i+run].Changes) == 0 {

@@ -107,7 +107,7 @@ func (p *page) drawSelector() ui.Node {
 	var shown ui.Elem
 	var when, state ui.Node
 	if o := p.overview; o != nil && o.Commit != nil {
-		shown = ui.Link(p.link.Open(api.ViewTimeline).At(o.Commit.ID), "button mono", ui.Text(o.Commit.ShortID)).Attr("title", "Snapshot "+o.Commit.ID)
+		shown = ui.Link(p.commitLink(o.Commit.ID), "button mono", ui.Text(o.Commit.ShortID)).Attr("title", "Snapshot "+o.Commit.ID)
 		when = ui.Span("muted clip top-time", p.timeText(o.Commit.TimestampMs))
 		if !o.Commit.Current {
 			shown.Class("not-current")

@@ -24,7 +24,7 @@ func (p *page) drawTime(ms int64) ui.Node {
 
 // snapshotLink is a short id that opens the commit in the timeline.
 func (p *page) snapshotLink(id string) ui.Node {
-	return ui.Link(p.link.Open(api.ViewTimeline).At(id), "mono", ui.Text(api.ShortID(id))).Attr("title", id)
+	return ui.Link(p.commitLink(id), "mono", ui.Text(api.ShortID(id))).Attr("title", id)
 }
 
 // copyable is an id or a path in full, with a button that copies it.
@@ -46,15 +46,6 @@ func (p *page) pathCell(path string) ui.Cell {
 // drawSize is a size in binary units with the exact bytes beside it.
 func drawSize(bytes int64) ui.Node {
 	return ui.El("span", "", ui.Text(api.Size(bytes)+" "), ui.If(bytes >= 1024, ui.Span("muted small nowrap", api.Plural(bytes, "byte"))))
-}
-
-// printableLines is api.Printable for text that may keep its line breaks.
-func printableLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = api.Printable(line)
-	}
-	return strings.Join(lines, "\n")
 }
 
 // rowJSON is a row as a line of JSON Lines.

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bergscope/bergscope/app/ui"
@@ -12,21 +13,22 @@ import (
 // timelineView lists the commits, newest first. The selected snapshot is the
 // link's, and opens in the drawer.
 type timelineView struct {
-	grid    ui.Grid
-	drawer  commitDrawer
-	filter  string
-	blocks  map[int][]api.TimelineRow
-	specs   map[string]api.SpecChange // by snapshot id
-	total   int
-	lanes   int
-	cursor  string // the snapshot that the grid's cursor was last moved to
-	picking bool   // the next commit chosen is compared with the selected one
+	grid     ui.Grid
+	drawer   commitDrawer
+	filter   string
+	blocks   map[int][]api.TimelineRow
+	specs    map[string]api.SpecChange // by snapshot id
+	specsErr error                     // why specs lacks some of those in view
+	total    int
+	lanes    int
+	cursor   string // the snapshot that the grid's cursor was last moved to
+	picking  bool   // the next commit chosen is compared with the selected one
 }
 
 const timelineBlock = 64
 
-func (v *timelineView) window(op api.Op, block int) api.Request {
-	return api.Request{Op: op}.WithArgs(api.TimelineArgs{Offset: block * timelineBlock, Count: timelineBlock, Filter: v.filter})
+func timelineWindow(op api.Op, block int, filter string) api.Request {
+	return api.Request{Op: op}.WithArgs(api.TimelineArgs{Offset: block * timelineBlock, Count: timelineBlock, Filter: filter})
 }
 
 // fetch asks for a block of commits unless it is here.
@@ -34,7 +36,7 @@ func (v *timelineView) fetch(p *page, block int, quietly bool) *job {
 	if _, here := v.blocks[block]; here {
 		return &job{}
 	}
-	a := ask[api.Timeline](p, v.window(api.OpTimeline, block))
+	a := ask[api.Timeline](p, timelineWindow(api.OpTimeline, block, v.filter))
 	a.quiet = quietly
 	if a.Ready() {
 		v.blocks[block], v.total, v.lanes = a.Value.Rows, a.Value.Total, a.Value.Lanes
@@ -48,7 +50,9 @@ func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
 	for block := from; block <= to; block++ {
 		*failed = cmp.Or(*failed, v.fetch(p, block, false).Err)
 		// These marks need the manifest lists, and the timeline stands without them.
-		for _, change := range ask[[]api.SpecChange](p, v.window(api.OpSpecChanges, block)).Value {
+		changes := ask[[]api.SpecChange](p, timelineWindow(api.OpSpecChanges, block, v.filter))
+		v.specsErr = cmp.Or(v.specsErr, changes.Err)
+		for _, change := range changes.Value {
 			v.specs[change.SnapshotID] = change
 		}
 	}
@@ -72,7 +76,10 @@ func (v *timelineView) row(at int) *api.TimelineRow {
 }
 
 func (v *timelineView) render(p *page) ui.Node {
-	if filter := p.link.Get("filter"); v.blocks == nil || v.filter != filter {
+	v.specsErr = nil
+	filter := strings.TrimSpace(p.link.Get("filter"))
+	// The rows of the old filter stay until those of the new one are here.
+	if v.blocks == nil || v.filter != filter && !ask[api.Timeline](p, timelineWindow(api.OpTimeline, 0, filter)).running {
 		v.filter, v.blocks, v.specs, v.cursor = filter, map[int][]api.TimelineRow{}, map[string]api.SpecChange{}, ""
 	}
 	body := p.pending(v.fetch(p, 0, false))
@@ -87,8 +94,9 @@ func (v *timelineView) render(p *page) ui.Node {
 		v.drawer.render(p, v)
 	}
 	return ui.Pane(ui.Toolbar(
-		ui.FilterBox("Filter by id, operation, ref or job", v.filter, func(text string) { p.navigate(p.link.With("filter", text)) }),
+		p.textFilter("Filter by id, operation, ref or job"),
 		ui.If(v.picking, ui.Badge("accent", ui.Text("Choose the snapshot to compare with"))),
+		ui.If(v.specsErr != nil, p.errorButton("Spec changes not shown", v.specsErr)),
 		ui.Span("muted summary", summary).Attr("role", "status")), body)
 }
 

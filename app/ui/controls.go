@@ -3,6 +3,8 @@ package ui
 import (
 	"strconv"
 	"strings"
+
+	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
 
 // Button makes a button. Add the class "primary" or "danger" where it is one.
@@ -65,19 +67,38 @@ func Entry(label, placeholder, value string, enter func(string)) Elem {
 			return true
 		case key == "Escape":
 			field.Set("value", value)
-			if !Focus("main [role=grid]") {
-				field.Call("blur")
-			}
+			leave(field)
 		}
 		return false
 	})
 }
 
-// FilterBox makes the view's filter, which the "/" key reaches.
+// FilterBox makes the view's filter, which the "/" key reaches. Enter applies it.
 func FilterBox(placeholder, value string, apply func(string)) Elem {
-	return Div("filter-box", Icon("filter"),
-		Entry("Filter", placeholder, value, apply).Class("mono").DataSet("filter", true),
+	return filterBox(Entry("Filter", placeholder, value, apply), value, apply)
+}
+
+// LiveFilterBox is a FilterBox that applies every change.
+func LiveFilterBox(placeholder, value string, apply func(string)) Elem {
+	return filterBox(Watch(Input("Filter", placeholder, value, apply), "keydown", func(e Event) bool {
+		if key := Key(e); (key == "Enter" || key == "Escape" || key == "ArrowDown") && !e.Get("isComposing").Truthy() {
+			e.PreventDefault()
+			leave(e.Get("target"))
+		}
+		return false
+	}), value, apply)
+}
+
+func filterBox(field Elem, value string, apply func(string)) Elem {
+	return Div("filter-box", Icon("filter"), field.Class("mono").DataSet("filter", true),
 		If(value != "", IconButton("close", "Clear filter", func() { apply("") }).Class("inline")))
+}
+
+// leave moves the keyboard from a field to the view's grid.
+func leave(field app.Value) {
+	if !Focus("main [role=grid]") {
+		field.Call("blur")
+	}
 }
 
 // Checkbox makes a labelled checkbox.

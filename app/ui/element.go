@@ -10,6 +10,7 @@ package ui
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 
@@ -51,11 +52,27 @@ func Div(class string, children ...Node) Elem { return El("div", class, children
 // Span makes a run of text.
 func Span(class, text string) Elem { return El("span", class, Text(text)) }
 
-// Text makes a text node.
-func Text(text string) Node { return app.Text(text) }
+// Text makes a text node. Characters that could hide or reorder text are
+// spelled out, as by api.Printable, but line breaks and tabs stay.
+func Text(text string) Node {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return app.Text(text)
+	}
+	var shown strings.Builder
+	for text != "" {
+		end := strings.IndexAny(text, "\n\t")
+		if end < 0 {
+			shown.WriteString(api.Printable(text))
+			break
+		}
+		shown.WriteString(api.Printable(text[:end]) + text[end:end+1])
+		text = text[end+1:]
+	}
+	return app.Text(shown.String())
+}
 
 // Textf makes a text node of formatted text.
-func Textf(format string, args ...any) Node { return app.Textf(format, args...) }
+func Textf(format string, args ...any) Node { return Text(fmt.Sprintf(format, args...)) }
 
 // If returns node where the condition holds, and otherwise nothing.
 func If(condition bool, node Node) Node {

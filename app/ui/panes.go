@@ -74,10 +74,14 @@ func (s *Screen) Error(err error, retry func(), actions ...Node) Node {
 	if e.Code == api.Canceled {
 		return Empty("Canceled.", If(retry != nil, Button("Run again", retry)))
 	}
+	detail := Code(e.Detail).TabIndex(0)
+	if !strings.Contains(e.Detail, "\n") { // several lines may be aligned, as with a caret
+		detail.Class("wrap")
+	}
 	return Div("error",
 		Div("error-cause", Icon("warning"), Span("", Sentence(e.Cause))),
 		If(e.File != "", Div("mono wrap", Text(e.File))),
-		If(e.Detail != "", Code(e.Detail).TabIndex(0)),
+		If(e.Detail != "", detail),
 		If(e.Next != "", El("p", "wrap", Text(e.Next))),
 		Div("row", append(actions, If(retry != nil, Button("Retry", retry)),
 			Button("Copy details", func() { s.Copy("Details", string(e.Code)+": "+e.Error()) }))...),

@@ -41,6 +41,7 @@ type Error struct {
 	Cause  string `json:"cause"`
 	Next   string `json:"next,omitempty"`
 	Detail string `json:"detail,omitempty"` // preformatted lines: a caret under a typo, a CORS rule
+	Prefix string `json:"prefix,omitempty"` // under OutsideTable, what to allow
 	Err    error  `json:"-"`
 }
 

@@ -172,8 +172,9 @@ func (t *Table) outside(recordedPath string) *api.Error {
 		return api.Errorf(api.OutsideTable, `the recorded path climbs out of its folder with "..", so it is not read`).In(recordedPath).
 			Try("Rewrite the table's metadata with plain paths.")
 	}
-	return api.Errorf(api.OutsideTable, "the file lies outside the table's folder").In(recordedPath).
-		Try("If you trust the table, add --allow %s.", t.prefixToAllow(recordedPath))
+	err := api.Errorf(api.OutsideTable, "the file lies outside the table's folder").In(recordedPath)
+	err.Prefix = t.prefixToAllow(recordedPath)
+	return err.Try("If you trust the table, add --allow %s.", err.Prefix)
 }
 
 // prefixToAllow names a prefix that is likely to hold the file's fellows too.
