@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -82,9 +83,24 @@ func (t *tab) floor() float64 {
 	}`, requests)
 }
 
+// rest waits for the renderer to finish compiling what it has run so far, and
+// returns its CPU seconds.
+func (t *tab) rest() float64 {
+	const pause, idle = 100 * time.Millisecond, 0.015
+	_, cpu := t.usage()
+	for range 50 {
+		time.Sleep(pause)
+		before := cpu
+		if _, cpu = t.usage(); cpu-before < idle {
+			break
+		}
+	}
+	return cpu
+}
+
 // measured adds the tab's memory, CPU time and floor to a measurement.
 func (t *tab) measured(measure func() sample) sample {
-	_, before := t.usage()
+	before := t.rest()
 	s := measure()
 	mb, after := t.usage()
 	s.MB, s.Floor, s.Note = mb, t.floor(), cmp.Or(s.Note, fmt.Sprintf("%.2f s of CPU", after-before))

@@ -2,10 +2,13 @@ package avro_test
 
 import (
 	"bytes"
+	"compress/flate"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,6 +132,33 @@ func TestDamageIsAnError(t *testing.T) {
 		`"xzxzxz"`:    bytes.Replace(file, []byte("snappy"), []byte("xzxzxz"), 1),
 	} {
 		if err := each(damaged, (*avro.Decoder).Skip); err == nil || !strings.Contains(api.AsError(err).Cause, says) {
+			t.Errorf("got %v; want an error that says %s", err, says)
+		}
+	}
+}
+
+func TestRefusesFilesPastTheLimits(t *testing.T) {
+	container := func(schema string, blocks int, records int64, content []byte) []byte {
+		var packed bytes.Buffer
+		w, _ := flate.NewWriter(&packed, flate.BestSpeed)
+		if _, err := w.Write(content); err != nil || w.Close() != nil {
+			t.Fatal(err)
+		}
+		file := []byte("Obj\x01\x04")
+		for _, text := range []string{"avro.codec", "deflate", "avro.schema", schema} {
+			file = append(binary.AppendVarint(file, int64(len(text))), text...)
+		}
+		marker := make([]byte, 16)
+		block := slices.Concat(binary.AppendVarint(binary.AppendVarint(nil, records), int64(packed.Len())), packed.Bytes(), marker)
+		return slices.Concat(file, []byte{0}, marker, bytes.Repeat(block, blocks))
+	}
+	nulls := append(bytes.Repeat(binary.AppendVarint(nil, 1000), 1000), 0)
+	for says, file := range map[string][]byte{
+		"2,000,000 records":  container(`"int"`, 3, 1<<20, make([]byte, 1<<20)),
+		"200 times its size": container(`{"type": "fixed", "size": 1048576}`, 200, 1, make([]byte, 1<<20)),
+		"cut short":          container(`{"type": "array", "items": "null"}`, 1, 1, nulls),
+	} {
+		if err := each(file, (*avro.Decoder).Skip); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v; want an error that says %s", err, says)
 		}
 	}

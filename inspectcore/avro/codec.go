@@ -18,7 +18,7 @@ import (
 
 // MaxBlockSize is the most that one block may hold once decompressed. Writers
 // aim for 64 kB, or put a whole manifest of some tens of MB in one.
-const MaxBlockSize = 512 << 20
+const MaxBlockSize = 256 << 20
 
 // Decompressor decompresses blocks, reusing its tables and its buffer. The
 // zero value is ready; it serves one goroutine at a time.

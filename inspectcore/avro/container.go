@@ -110,10 +110,11 @@ func (d *Decoder) Each(data []byte, records int64, read func(*Decoder)) error {
 }
 
 // Limits on a file that is read whole, such as a manifest. Writers aim for 8 MB,
-// which is some tens of thousands of records.
+// which is some tens of thousands of records, and compress it 5 to 50 times.
 const (
-	maxRecords       = 4_000_000
-	maxInflatedBytes = 2 << 30
+	maxRecords = 2_000_000
+	// Beyond freeBytes, a file may hold maxRatio times its size.
+	freeBytes, maxRatio = 64 << 20, 200
 )
 
 var decompressors = sync.Pool{New: func() any { return new(Decompressor) }}
@@ -121,28 +122,42 @@ var decompressors = sync.Pool{New: func() any { return new(Decompressor) }}
 // EachRecord calls read for every record of the whole file whose header this
 // is. Bytes from the decoder last only until read returns.
 func (h *Header) EachRecord(file []byte, read func(*Decoder)) error {
+	if err := h.checkCount(file); err != nil {
+		return err
+	}
 	z := decompressors.Get().(*Decompressor)
 	defer decompressors.Put(z)
 	var d Decoder
-	var records, inflated int64
-	codec := h.Codec()
-	for block, err := range h.Blocks(file) {
-		if err != nil {
-			return err
-		}
+	codec, allowed := h.Codec(), freeBytes+maxRatio*len(file)
+	for block := range h.Blocks(file) {
 		data, err := z.Decompress(codec, block.Data)
 		if err != nil {
 			return err
 		}
-		// A count that the block cannot hold is damage, which Each reports.
-		records, inflated = records+min(block.Records, int64(len(data))+emptyItems), inflated+int64(len(data))
-		if records > maxRecords || inflated > maxInflatedBytes {
-			return api.Errorf(api.TooLarge, "it holds more than %s records or %s", api.Count(maxRecords), api.Size(maxInflatedBytes)).
-				Try("Rewrite the table's manifests into smaller ones.")
+		if allowed -= len(data); allowed < 0 {
+			return tooLarge("it inflates to more than %d times its size", maxRatio)
 		}
 		if err := d.Each(data, block.Records, read); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkCount also checks that the file is made of whole blocks.
+func (h *Header) checkCount(file []byte) error {
+	allowed := int64(maxRecords)
+	for block, err := range h.Blocks(file) {
+		if err != nil {
+			return err
+		}
+		if allowed -= block.Records; allowed < 0 {
+			return tooLarge("it claims more than %s records", api.Count(maxRecords))
+		}
+	}
+	return nil
+}
+
+func tooLarge(format string, args ...any) error {
+	return api.Errorf(api.TooLarge, format, args...).Try("If the file is not damaged, rewrite the table's manifests into smaller ones.")
 }

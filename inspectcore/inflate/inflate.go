@@ -86,7 +86,7 @@ func (z *Inflater) reserve(n int) error {
 		return ErrTooLarge
 	}
 	if need := z.written + n; need > len(z.out) {
-		size := max(min(max(2*len(z.out), 2*len(z.in)), z.limit+room+1), need)
+		size := max(min(max(4*len(z.out), 4*len(z.in)), z.limit+room+1), need)
 		z.out = append(make([]byte, 0, size), z.out[:z.written]...)[:size]
 	}
 	return nil

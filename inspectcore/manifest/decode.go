@@ -9,6 +9,8 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/avro"
 )
 
+var errNoFile = errors.New("an entry names no file")
+
 // entryDecoder builds the entries of one manifest.
 type entryDecoder struct {
 	options   *Options
@@ -88,7 +90,7 @@ func (r *entryDecoder) readFields(d *avro.Decoder, fields []field, e *Entry) {
 		if f.present(d) {
 			r.readField(d, f, e)
 		} else if !f.skip && (f.id == FieldDataFile || f.id == FieldPath) {
-			d.Fail(errors.New("an entry names no file"))
+			d.Fail(errNoFile)
 		}
 	}
 }
@@ -108,7 +110,9 @@ func (r *entryDecoder) readField(d *avro.Decoder, f *field, e *Entry) {
 	case FieldContent:
 		e.Content = Content(d.Int())
 	case FieldPath:
-		e.Path = string(d.Bytes())
+		if e.Path = string(d.Bytes()); e.Path == "" {
+			d.Fail(errNoFile)
+		}
 	case FieldFormat:
 		if format := d.Bytes(); string(format) != r.format {
 			r.format = strings.ToUpper(string(format))

@@ -41,14 +41,25 @@ func Inflate(data []byte) ([]byte, error) {
 	if !IsGzip(data) {
 		return data, nil
 	}
-	stream, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
+	inflate := func(into io.Writer, most int64) (int64, error) {
+		stream, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return 0, err
+		}
+		return io.Copy(into, io.LimitReader(stream, most+1))
 	}
-	if data, err = io.ReadAll(io.LimitReader(stream, store.MaxWholeFile+1)); len(data) > store.MaxWholeFile {
-		return nil, store.TooLargeToRead("")
+	// A large file is measured first, so that one past the limit takes no memory.
+	const small = 32 << 20
+	text := new(bytes.Buffer)
+	size, err := inflate(text, small)
+	if size > small {
+		if size, _ = inflate(io.Discard, store.MaxWholeFile); size > store.MaxWholeFile {
+			return nil, store.TooLargeToRead("")
+		}
+		text = bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = inflate(text, size)
 	}
-	return data, err
+	return text.Bytes(), err
 }
 
 func parse(data []byte) (*Metadata, error) {
