@@ -22,7 +22,9 @@ type cursor struct {
 	row      int64 // the next one, within the row group
 
 	dictionary *vector
-	buffer     []byte
+	// completeDictionary is set while dictionary holds only its first values.
+	completeDictionary func() error
+	buffer             []byte // of the current page, expanded
 
 	// The current page.
 	left                int     // entries not yet read

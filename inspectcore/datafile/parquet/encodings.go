@@ -2,8 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
 	"github.com/parquet-go/parquet-go/format"
@@ -108,21 +106,4 @@ func plainDecoder(leaf *node, data []byte) decoder {
 		data = data[copy(fixed, data):]
 		return err
 	}
-}
-
-func (c *cursor) dictionaryDecoder(data []byte) (decoder, error) {
-	if c.dictionary == nil {
-		return nil, errors.New("a page refers to a dictionary that is missing")
-	}
-	if data[0] > 32 {
-		return nil, fmt.Errorf("a page has dictionary indices of %d bits", data[0])
-	}
-	c.indices.reset(data[1:], uint(data[0]))
-	return func(out *vector, n int) error {
-		indices := c.scratch[:n]
-		if err := readRuns(&c.indices, indices, c.dictionary.len()-1); err != nil {
-			return err
-		}
-		return out.gather(c.dictionary, indices)
-	}, nil
 }

@@ -10,6 +10,10 @@ import (
 
 var errShortPage = errors.New("a page holds fewer values than it claims")
 
+func errTooHigh(value, limit int) error {
+	return fmt.Errorf("a page holds the level or dictionary index %d, where %d is the highest", value, limit)
+}
+
 // stride is how many values are decoded at a time. Nothing is allocated for a
 // count until the values before it have been found to exist.
 const stride = 2048
@@ -56,7 +60,7 @@ func readRuns[T uint8 | int32](h *hybrid, out []T, limit int) error {
 			continue
 		}
 		if int(highest) > limit {
-			return fmt.Errorf("a page holds the level or dictionary index %d, where %d is the highest", highest, limit)
+			return errTooHigh(int(highest), limit)
 		}
 		out = out[n:]
 	}

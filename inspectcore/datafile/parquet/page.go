@@ -81,33 +81,12 @@ func (c *cursor) readHeader(ctx context.Context) (*format.PageHeader, error) {
 	return nil, errPageHeader
 }
 
-// expand decompresses into a buffer that the next page will overwrite.
-func (c *cursor) expand(body []byte, size int) (data []byte, err error) {
+// expand decompresses a page, into buffer if it has room.
+func (c *cursor) expand(buffer, body []byte, size int) ([]byte, error) {
 	if c.chunk.Meta.Codec == format.Uncompressed {
 		return body, nil
 	}
-	c.buffer, err = c.stream.reader.codecs.decompress(c.chunk.Meta.Codec, c.buffer, body, size)
-	return c.buffer, err
-}
-
-func (c *cursor) readDictionary(header *format.PageHeader, body []byte) error {
-	page, ok := header.DictionaryPageHeader.Get()
-	if !ok || page.NumValues < 0 || page.Encoding != format.Plain && page.Encoding != format.PlainDictionary {
-		return errPageHeader
-	}
-	data, err := c.expand(body, int(header.UncompressedPageSize))
-	if err != nil {
-		return err
-	}
-	c.buffer = nil // a dictionary is often far larger than the pages after it
-	count := int(page.NumValues)
-	if width := c.leaf.width(); width > 1 && count*width <= len(data) {
-		c.dictionary = &vector{width: width, data: data[:count*width]}
-		return nil
-	}
-	dictionary := newVector(c.leaf.width(), min(count, len(data)/4))
-	c.dictionary = &dictionary
-	return plainDecoder(c.leaf, data)(c.dictionary, count)
+	return c.stream.reader.codecs.decompress(c.chunk.Meta.Codec, buffer, body, size)
 }
 
 func levelBits(highest uint8) uint { return uint(bits.Len8(highest)) }
@@ -121,8 +100,8 @@ func (c *cursor) startPageV1(header *format.PageHeader, body []byte) error {
 		return nil
 	}
 	count := int(page.NumValues)
-	data, err := c.expand(body, int(header.UncompressedPageSize))
-	if err != nil {
+	data, err := c.expand(c.buffer, body, int(header.UncompressedPageSize))
+	if c.buffer = data; err != nil {
 		return err
 	}
 	if data, err = cutLevels(&c.reps, data, page.RepetitionLevelEncoding, c.leaf.rep, count); err != nil {
@@ -163,9 +142,10 @@ func (c *cursor) startPageV2(header *format.PageHeader, body []byte) (err error)
 	c.defs.reset(body[reps:reps+defs], levelBits(c.leaf.def))
 	data := body[reps+defs:]
 	if compressed, stated := page.IsCompressed.Get(); compressed || !stated {
-		if data, err = c.expand(data, int(header.UncompressedPageSize)-reps-defs); err != nil {
+		if c.buffer, err = c.expand(c.buffer, data, int(header.UncompressedPageSize)-reps-defs); err != nil {
 			return err
 		}
+		data = c.buffer
 	}
 	c.left = int(page.NumValues)
 	c.decode, err = c.newDecoder(page.Encoding, data, c.left)

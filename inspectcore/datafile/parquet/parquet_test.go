@@ -1,4 +1,4 @@
-package parquet
+package parquet_test
 
 import (
 	"math/rand/v2"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/bergscope/bergscope/inspectcore/datafile"
+	"github.com/bergscope/bergscope/inspectcore/datafile/parquet"
 	"github.com/bergscope/bergscope/inspectcore/values"
 	"github.com/bergscope/bergscope/internal/filetest"
 	"github.com/bergscope/bergscope/internal/testenv"
@@ -14,16 +15,6 @@ import (
 
 func everything(r datafile.Reader) datafile.Query {
 	return datafile.Query{Columns: filetest.Columns(r.Fields())}
-}
-
-func readAll(t *testing.T, data []byte) [][]any {
-	t.Helper()
-	r := filetest.Open(t, Open, data)
-	rows, err := filetest.Rows(t.Context(), r, everything(r))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rows
 }
 
 func TestFilesWrittenByPyArrow(t *testing.T) {
@@ -36,7 +27,7 @@ func TestFilesWrittenByPyArrow(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(path), ".parquet")
 		t.Run(name, func(t *testing.T) {
 			want := filetest.Expected(t, dir, name+".arrow")
-			r := filetest.Open(t, Open, filetest.Bytes(t, path))
+			r := filetest.Open(t, parquet.Open, filetest.Bytes(t, path))
 			query := everything(r)
 			for _, query.Limit = range []int64{0, 7} { // a limit changes the batches and fetches, not the rows
 				got, err := filetest.Rows(t.Context(), r, query)
@@ -72,6 +63,22 @@ func TestFilesWrittenByPyArrow(t *testing.T) {
 			t.Errorf("read %d rows, want the last row group's 15000", rows)
 		}
 	})
+	t.Run("the first rows fetch only the start of a dictionary", func(t *testing.T) {
+		data := filetest.Bytes(t, dir, "large-dictionary.parquet")
+		file, counter := filetest.InMemory(data)
+		r, err := parquet.Open(t.Context(), file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		query := everything(r)
+		query.Limit = 100
+		for batch, err := range r.Read(t.Context(), r.Splits()[0], query) {
+			if bytes := counter.Traffic().Bytes; err != nil || batch.Rows != 100 || bytes > int64(len(data))/3 {
+				t.Errorf("%d rows (%v) took %d of %d bytes", batch.Rows, err, bytes, len(data))
+			}
+			break
+		}
+	})
 	t.Run("damage is an error", func(t *testing.T) {
 		random := rand.New(rand.NewPCG(3, 4))
 		for _, name := range []string{"codec-none", "all-null-2.0", "delta-2.0", "old-list-names"} {
@@ -79,12 +86,12 @@ func TestFilesWrittenByPyArrow(t *testing.T) {
 			for range 150 {
 				data := append([]byte(nil), whole...)
 				data[len(data)-1-random.IntN(min(len(data), 1<<random.IntN(20)))] ^= byte(1 + random.IntN(255))
-				_ = filetest.ReadAnything(t, Open, data)
+				_ = filetest.ReadAnything(t, parquet.Open, data)
 			}
 		}
 		data := filetest.Bytes(t, dir, "codec-none.parquet")
 		data[60] ^= 1
-		if err := filetest.ReadAnything(t, Open, data); err == nil || !strings.Contains(err.Error(), "checksum") {
+		if err := filetest.ReadAnything(t, parquet.Open, data); err == nil || !strings.Contains(err.Error(), "checksum") {
 			t.Errorf("a flipped bit in a page gave %v", err)
 		}
 	})
@@ -101,7 +108,7 @@ type sortedFilter struct {
 func (f sortedFilter) read(t *testing.T, data []byte, want [][]any) (rows int, bytes int64) {
 	t.Helper()
 	file, counter := filetest.InMemory(data)
-	r, err := Open(t.Context(), file)
+	r, err := parquet.Open(t.Context(), file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -133,4 +140,15 @@ func (f sortedFilter) read(t *testing.T, data []byte, want [][]any) (rows int, b
 		}
 	}
 	return rows, counter.Traffic().Bytes
+}
+
+func FuzzRead(f *testing.F) {
+	paths, _ := filepath.Glob(filepath.Join(filetest.Generate(f, testenv.Python(f), "testdata/write_files.py", "small"), "*.parquet"))
+	for _, path := range paths {
+		f.Add(filetest.Bytes(f, path))
+	}
+	for _, shredding := range shreddings() {
+		f.Add(writeVariants(f, shredding))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { _ = filetest.ReadAnything(t, parquet.Open, data) })
 }

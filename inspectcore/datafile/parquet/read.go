@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go/format"
@@ -22,7 +23,7 @@ const (
 
 	// windowBytes is how much of a row group is held at once, shared among its
 	// columns by their sizes so that they run out together.
-	windowBytes    = 16 << 20
+	windowBytes    = 8 << 20
 	minWindowBytes = 32 << 10
 	// usualPageRows is where the common writers end a page.
 	usualPageRows  = 20_000
@@ -85,7 +86,7 @@ func (g *groupRead) start(ctx context.Context) (spans []span, err error) {
 	if spans, err = g.prune(ctx); err != nil || len(spans) == 0 {
 		return nil, err
 	}
-	if err := g.fetchFirstWindows(ctx); err != nil {
+	if err := g.fetchFirstWindows(ctx, spans[0].start); err != nil {
 		return nil, err
 	}
 	err = g.eachLeaf(ctx, func(ctx context.Context, c *column) error { return c.cursor.nextPage(ctx, spans[0].start) })
@@ -123,19 +124,24 @@ func (g *groupRead) addLeaf(c *column) error {
 
 // fetchFirstWindows asks for the start of every column at once, so that
 // neighbours share a request.
-func (g *groupRead) fetchFirstWindows(ctx context.Context) error {
+func (g *groupRead) fetchFirstWindows(ctx context.Context, firstRow int64) error {
 	var ranges []store.Range
-	counts := make([]int, len(g.leaves))
+	counts, deferred := make([]int, len(g.leaves)), map[*column][]store.Range{}
 	for i, c := range g.leaves {
 		s, meta := &c.cursor.stream, &c.cursor.chunk.Meta
 		s.maxWindow = max(int64(float64(meta.CompressedSize)/float64(g.bytes)*windowBytes)+1, minWindowBytes)
 		s.window = s.maxWindow
-		first := s.window
+		var dictionary int64
 		if g.query.Limit > 0 {
-			s.window = min(s.window, g.bytesForLimit(meta))
-			first = s.window + max(meta.DataOffset-meta.start(), 0)
+			dictionary = max(meta.DataOffset-meta.start(), 0)
+			s.window = min(s.window, g.bytesForLimit(meta.CompressedSize-dictionary))
 		}
-		claimed := s.claim(first)
+		var claimed []store.Range
+		if g.previewable(c.cursor, firstRow) {
+			claimed = s.claim(previewBytes)
+			deferred[c], dictionary = s.claim(dictionary-previewBytes), 0
+		}
+		claimed = append(claimed, s.claim(dictionary+s.window)...)
 		ranges, counts[i] = append(ranges, claimed...), len(claimed)
 	}
 	parts, err := g.reader.fetch(ctx, ranges)
@@ -143,17 +149,29 @@ func (g *groupRead) fetchFirstWindows(ctx context.Context) error {
 		return err
 	}
 	for i, c := range g.leaves {
-		c.cursor.stream.fetched = append([][]byte(nil), parts[:counts[i]]...)
-		parts = parts[counts[i]:]
+		c.cursor.stream.fetched, parts = slices.Clone(parts[:counts[i]]), parts[counts[i]:]
 	}
-	return nil
+	// The dictionaries outlive the context that eachLeaf gives.
+	return g.eachLeaf(ctx, func(_ context.Context, c *column) error {
+		s, rest := &c.cursor.stream, deferred[c]
+		if rest == nil {
+			return nil
+		}
+		if c.cursor.previewDictionary(ctx, s.fetched[0], rest[0]) {
+			s.fetched = s.fetched[1:]
+			return nil
+		}
+		parts, err := g.reader.fetch(ctx, rest)
+		s.fetched = slices.Insert(s.fetched, 1, parts...)
+		return err
+	})
 }
 
 // bytesForLimit guesses how many bytes of data pages hold the wanted rows. A
 // guess that falls short costs one more request.
-func (g *groupRead) bytesForLimit(meta *chunkMetadata) int64 {
+func (g *groupRead) bytesForLimit(dataBytes int64) int64 {
 	const margin = 1.125
-	perRow := float64(meta.CompressedSize) / float64(g.split.Rows)
+	perRow := float64(dataBytes) / float64(g.split.Rows)
 	page := min(perRow*usualPageRows, usualPageBytes)
 	return max(int64(min(margin*(page+perRow*float64(g.query.Limit)), windowBytes)), minWindowBytes)
 }

@@ -71,15 +71,22 @@ func (v *vector) gather(dictionary *vector, indices []int32) error {
 		for _, i := range indices {
 			bytes += int(dictionary.offsets[i+1] - dictionary.offsets[i])
 		}
-		if err := v.reserve(bytes); err != nil {
+		const short = 16 // copying this much costs less than a call that copies fewer
+		if err := v.reserve(bytes + short); err != nil {
 			return err
 		}
-		data, offsets := v.data, v.offsets
+		data, end, offsets := v.data[:cap(v.data)], len(v.data), v.offsets
 		for _, i := range indices {
-			data = append(data, dictionary.data[dictionary.offsets[i]:dictionary.offsets[i+1]]...)
-			offsets = append(offsets, int32(len(data)))
+			from, length := dictionary.data[dictionary.offsets[i]:], int(dictionary.offsets[i+1]-dictionary.offsets[i])
+			if length <= short && len(from) >= short {
+				*(*[short]byte)(data[end:]) = [short]byte(from)
+			} else {
+				copy(data[end:], from[:length])
+			}
+			end += length
+			offsets = append(offsets, int32(end))
 		}
-		v.data, v.offsets = data, offsets
+		v.data, v.offsets = data[:end], offsets
 		return nil
 	}
 	out, err := v.extend(len(indices))

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 OUT = Path(sys.argv[1])
-ROWS = 5_000
+SMALL = sys.argv[2:] == ["small"]  # seeds for the fuzzer
+ROWS = 12 if SMALL else 5_000
 rng = random.Random(7)
 
 
@@ -86,7 +87,7 @@ for version in ["1.0", "2.0"]:
     write(f"dictionary-{version}", flat, dictionary_pagesize_limit=3_000, **pages)
     write(f"plain-{version}", flat, use_dictionary=False, **pages)
     write(f"nested-{version}", nested, **pages)
-    write(f"all-null-{version}", table_of(FLAT | NESTED, nulls=1, rows=500), **pages)
+    write(f"all-null-{version}", table_of(FLAT | NESTED, nulls=1, rows=min(ROWS, 500)), **pages)
     for name, encodings in {
         "delta": {"int": "DELTA_BINARY_PACKED", "long": "DELTA_BINARY_PACKED", "date": "DELTA_BINARY_PACKED",
                   "string": "DELTA_BYTE_ARRAY", "fixed": "DELTA_BYTE_ARRAY", "large": "DELTA_BYTE_ARRAY",
@@ -109,6 +110,13 @@ WIDENED = {
     pa.time32("ms"): pa.time64("us"), pa.time64("ns"): pa.time64("us"), pa.timestamp("ms"): pa.timestamp("us"),
 }  # fmt: skip
 write("widened", table_of({str(kind): kind for kind in WIDENED}), {str(k): wide for k, wide in WIDENED.items()})
+if SMALL:
+    sys.exit()
+
+distinct = table_of({"long": pa.int64(), "fixed": pa.binary(12)}, nulls=0.01, rows=70_000)
+distinct = distinct.append_column("binary", distinct["fixed"].cast(pa.binary()))
+for name, checksum in [("large-dictionary", False), ("large-checked-dictionary", True)]:
+    write(name, distinct, compression="zstd", row_group_size=70_000, write_page_checksum=checksum)
 
 # Sorted, with pages that end at different rows in each column, for pruning.
 count = 40_000
