@@ -1,7 +1,7 @@
 package changes
 
 import (
-	"bytes"
+	"hash/maphash"
 	"math"
 	"math/bits"
 	"slices"
@@ -16,13 +16,15 @@ import (
 )
 
 // bag is a multiset of rows with signed counts, in which an inserted row
-// cancels an equal deleted one. A hash finds a row, and its values confirm it.
+// cancels an equal deleted one. Two 64-bit hashes of its values identify a row:
+// a fixed one, which orders the passes, and one whose seed no table can know.
 //
 // It holds only rows whose hash lies from low to high, and lowers high when it
 // outgrows its memory. The rows it gives up are left to a later pass.
 type bag struct {
 	key       []expr.Column
 	memory    int64
+	seed      maphash.Seed
 	low, high uint64
 	rest      *ledger // nil until the first pass gives up rows
 
@@ -32,17 +34,17 @@ type bag struct {
 
 	bytes, peak int64 // of batches and items
 	cancelled   int   // items whose count is zero
-	own, held   []byte
+	encoded     []byte
 }
 
 type item struct {
-	hash  uint64
-	count int64
+	hash, check uint64
+	count       int64
 	order.Place
 }
 
 const (
-	itemBytes = 48 // an item, its slots and its share of sorting
+	itemBytes = 56 // an item, its slots and its share of sorting
 	// With a key, these bits of a row's hash come from the key alone, so that
 	// the rows of an update fall into the same pass or into adjacent ones.
 	keyBits uint64 = math.MaxUint32 << 32
@@ -60,38 +62,35 @@ func (b *bag) keyArrays(batch arrow.RecordBatch) []arrow.Array {
 
 // add counts each row of the batch once, as inserted (1) or deleted (-1).
 func (b *bag) add(batch arrow.RecordBatch, sign int64) {
-	b.batches = append(b.batches, batch)
 	columns, keys := batch.Columns(), b.keyArrays(batch)
-	place, first := order.Place{Batch: int32(len(b.batches) - 1)}, len(b.items)
+	first := len(b.items)
 	for row := range int(batch.NumRows()) {
 		var hash uint64
 		if b.key != nil {
-			b.own = rows.AppendRowKey(b.own[:0], keys, row)
-			if hash = xxhash.Sum64(b.own) & keyBits; !b.isFirst() && (hash > b.high || hash|^keyBits < b.low) {
+			b.encoded = rows.AppendRowKey(b.encoded[:0], keys, row)
+			if hash = xxhash.Sum64(b.encoded) & keyBits; !b.isFirst() && (hash > b.high || hash|^keyBits < b.low) {
 				continue
 			}
 		}
-		b.own = rows.AppendRowKey(b.own[:0], columns, row)
-		if whole := xxhash.Sum64(b.own); b.key != nil {
+		b.encoded = rows.AppendRowKey(b.encoded[:0], columns, row)
+		if whole := xxhash.Sum64(b.encoded); b.key != nil {
 			hash |= whole &^ keyBits
 		} else {
 			hash = whole
 		}
-		switch place.Row = int32(row); {
+		switch place := (order.Place{Row: int32(row)}); {
 		case b.isFirst() && hash > b.high:
-			b.rest.add(hash, b.own, sign)
+			b.rest.add(item{hash, maphash.Bytes(b.seed, b.encoded), sign, place})
 		case b.isFirst() || b.low <= hash && hash <= b.high && !b.rest.settled(hash):
-			b.count(item{hash, sign, place})
+			b.count(item{hash, maphash.Bytes(b.seed, b.encoded), sign, place})
 		}
 	}
-	b.batches = b.batches[:place.Batch]
 	b.keep(batch, b.items[first:])
 	if b.bytes > b.memory || b.cancelled > max(len(b.items)/2, 1<<16) {
 		b.compact()
 	}
 }
 
-// count adds the row whose bytes are in b.own.
 func (b *bag) count(row item) {
 	if 2*len(b.items) >= len(b.slots) {
 		b.index(max(2*len(b.slots), 64))
@@ -99,10 +98,7 @@ func (b *bag) count(row item) {
 	slot := b.slot(row.hash)
 	for ; b.slots[slot] != 0; slot = (slot + 1) & (len(b.slots) - 1) {
 		it := &b.items[b.slots[slot]-1]
-		if it.hash != row.hash {
-			continue
-		}
-		if b.held = rows.AppendRowKey(b.held[:0], b.batches[it.Batch].Columns(), int(it.Row)); !bytes.Equal(b.held, b.own) {
+		if it.hash != row.hash || it.check != row.check {
 			continue
 		}
 		if it.count == 0 {
@@ -196,8 +192,7 @@ func (b *bag) narrow(high uint64) {
 	}
 	b.items = slices.DeleteFunc(b.items, func(it item) bool {
 		if it.hash > b.high && b.isFirst() {
-			b.held = rows.AppendRowKey(b.held[:0], b.batches[it.Batch].Columns(), int(it.Row))
-			b.rest.add(it.hash, b.held, it.count)
+			b.rest.add(it)
 		}
 		return it.hash > b.high
 	})
@@ -206,7 +201,7 @@ func (b *bag) narrow(high uint64) {
 // next returns an empty bag for the following pass, with a range that should
 // nearly fill it, and whether that pass has any row to find.
 func (b *bag) next() (following *bag, open bool) {
-	following = &bag{key: b.key, memory: b.memory, low: b.high + 1, high: math.MaxUint64, rest: b.rest}
+	following = &bag{key: b.key, memory: b.memory, seed: b.seed, low: b.high + 1, high: math.MaxUint64, rest: b.rest}
 	width, share := float64(b.high-b.low+1)*0.9*float64(b.memory)/float64(max(b.peak, 1)), 1.0
 	if b.isFirst() {
 		share = b.rest.openShare()

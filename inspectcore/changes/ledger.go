@@ -1,29 +1,21 @@
 package changes
 
-import (
-	"hash/maphash"
-	"math/bits"
-)
+import "math/bits"
 
 // ledger accounts for the rows that a first pass had no room for. Each bucket
-// sums a randomly seeded 64-bit hash of its rows, times their counts, so it is
+// sums the seeded hashes of its rows, times their counts, so it is
 // zero where all of them cancel. Later passes leave those buckets out, and so
 // a rewrite that only reorders rows takes one pass, however large it is.
-type ledger struct {
-	seed maphash.Seed
-	sums []uint64
-}
+type ledger struct{ sums []uint64 }
 
 func newLedger(memory int64) *ledger {
 	const share = 64 // bytes of the bag's memory for each bucket
-	return &ledger{maphash.MakeSeed(), make([]uint64, 1<<(bits.Len64(uint64(memory/share)|1)-1))}
+	return &ledger{make([]uint64, 1<<(bits.Len64(uint64(memory/share)|1)-1))}
 }
 
 func (l *ledger) bucket(hash uint64) *uint64 { return &l.sums[hash&uint64(len(l.sums)-1)] }
 
-func (l *ledger) add(hash uint64, row []byte, count int64) {
-	*l.bucket(hash) += uint64(count) * maphash.Bytes(l.seed, row)
-}
+func (l *ledger) add(it item) { *l.bucket(it.hash) += uint64(it.count) * it.check }
 
 func (l *ledger) settled(hash uint64) bool { return *l.bucket(hash) == 0 }
 

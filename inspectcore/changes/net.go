@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
@@ -41,7 +42,7 @@ func (c *comparer) netGroup(ctx context.Context, change fileChange) chunks {
 		return allOf(c.reader.Read(ctx, rows.TasksOf(change.removed...)), deleted)
 	}
 	return func(yield func(chunk, error) bool) {
-		b := &bag{key: c.key, memory: c.options.Memory, high: math.MaxUint64}
+		b := &bag{key: c.key, memory: c.options.Memory, seed: maphash.MakeSeed(), high: math.MaxUint64}
 		for open := true; ; {
 			if open {
 				more, err := c.fill(ctx, b, change, yield)

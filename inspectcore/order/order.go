@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -119,6 +120,14 @@ func (k Key) comparer(batches []arrow.RecordBatch, places []Place) func(i, j int
 	arrays := make([]arrow.Array, len(batches))
 	for b, batch := range batches {
 		arrays[b] = k.Column.In(batch)
+	}
+	if !k.Descending && !slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.DataType().ID() != arrow.INT64 || a.NullN() > 0 }) {
+		// The usual key of a diff, which sorts several times faster unboxed.
+		cells := make([]int64, len(places))
+		for i, p := range places {
+			cells[i] = arrays[p.Batch].(*array.Int64).Value(int(p.Row))
+		}
+		return func(i, j int32) int { return cmp.Compare(cells[i], cells[j]) }
 	}
 	cells := make([]any, len(places))
 	for i, p := range places {

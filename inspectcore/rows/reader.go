@@ -200,7 +200,8 @@ func (r *Reader) announced(ctx context.Context, tasks Tasks, pace *pace) Tasks {
 const (
 	maxGroup      = 256
 	maxFilesAhead = 12
-	batchesAhead  = 8
+	maxPartsAhead = 3 // each holds some 25 MB, and its columns are decoded in parallel anyway
+	batchesAhead  = 3
 	// A caller that has taken this many rows is not just filling a screen.
 	firstRows = 1_000
 	bulkRows  = 50_000
@@ -220,7 +221,9 @@ func (p *pace) bulk() bool {
 
 func (p *pace) filesAhead() int { return p.ahead(p.files, maxFilesAhead) }
 
-func (p *pace) partsAhead() int { return p.ahead(p.parts, max(runtime.GOMAXPROCS(0), 2)) }
+func (p *pace) partsAhead() int {
+	return p.ahead(p.parts, min(max(runtime.GOMAXPROCS(0), 2), maxPartsAhead))
+}
 
 func (p *pace) ahead(done, most int) int {
 	if p.bulk() {

@@ -177,6 +177,13 @@ func (b *Table) Metadata() []byte {
 	if main, ok := b.refs["main"]; ok {
 		doc["current-snapshot-id"] = main.ID
 	}
+	if b.version == 1 {
+		fields := []iceberg.PartitionField{}
+		for _, f := range b.Specs[len(b.Specs)-1].Fields() {
+			fields = append(fields, f)
+		}
+		doc["schema"], doc["partition-spec"] = b.Schema(), fields
+	}
 	if b.version == 3 {
 		doc["next-row-id"] = b.nextRow
 	}

@@ -35,15 +35,21 @@ type leaf struct {
 	reps, defs, plain []byte
 	present           int
 
+	page, compressed []byte // kept for their memory
+
 	chunk []byte // finished pages
 	meta  format.ColumnMetaData
 }
 
 // addRows adds a top-level column, ending pages only between rows.
 func (f *field) addRows(a arrow.Array, encoder *zstd.Encoder) error {
-	for row := range a.Len() {
-		if err := f.add(a, row, 0); err != nil {
+	for row := 0; row < a.Len(); {
+		if run := f.addRun(a, row); run > 0 {
+			row += run
+		} else if err := f.add(a, row, 0); err != nil {
 			return err
+		} else {
+			row++
 		}
 		for _, l := range f.leaves {
 			if l.pageSize() < pageBytes {
@@ -55,6 +61,40 @@ func (f *field) addRows(a arrow.Array, encoder *zstd.Encoder) error {
 		}
 	}
 	return nil
+}
+
+// addRun adds some rows of a flat column without nulls at once, and returns how many.
+func (f *field) addRun(a arrow.Array, first int) (rows int) {
+	const runRows = 256
+	if f.children != nil || a.NullN() > 0 {
+		return 0
+	}
+	l := f.leaves[0]
+	switch rows = min(a.Len()-first, runRows); a := a.(type) {
+	case *array.Int32, *array.Int64, *array.Float32, *array.Float64, *array.Date32, *array.Time64, *array.Timestamp:
+		l.addFixed(a.Data(), first, rows)
+	case *array.String:
+		for i := range rows {
+			text := a.Value(first + i)
+			if l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(len(text))), text...); len(l.plain) >= pageBytes {
+				rows = i + 1
+				break
+			}
+		}
+	default:
+		return 0
+	}
+	for range rows {
+		l.defs = append(l.defs, f.def)
+	}
+	l.present += rows
+	return rows
+}
+
+// addFixed adds values that Arrow and Parquet lay out alike.
+func (l *leaf) addFixed(data arrow.ArrayData, first, count int) {
+	width := data.DataType().(arrow.FixedWidthDataType).Bytes()
+	l.plain = append(l.plain, data.Buffers()[1].Bytes()[(data.Offset()+first)*width:][:count*width]...)
 }
 
 func (f *field) addLevels(rep, def uint8) {
@@ -134,10 +174,8 @@ func (l *leaf) addValue(a arrow.Array, i int) {
 			binary.BigEndian.PutUint64(digits[8:], n.LowBits())
 			l.plain = append(l.plain, digits[len(digits)-l.width:]...)
 		}
-	default: // Arrow and Parquet lay the other types out alike
-		data := a.Data()
-		width := data.DataType().(arrow.FixedWidthDataType).Bytes()
-		l.plain = append(l.plain, data.Buffers()[1].Bytes()[(data.Offset()+i)*width:][:width]...)
+	default:
+		l.addFixed(a.Data(), i, 1)
 	}
 	l.present++
 }
@@ -148,7 +186,7 @@ func (l *leaf) endPage(encoder *zstd.Encoder) error {
 	if len(l.defs) == 0 {
 		return nil
 	}
-	page, err := appendLevels(make([]byte, 0, l.pageSize()), l.reps, l.rep)
+	page, err := appendLevels(l.page[:0], l.reps, l.rep)
 	if err == nil {
 		page, err = appendLevels(page, l.defs, l.def)
 	}
@@ -156,7 +194,8 @@ func (l *leaf) endPage(encoder *zstd.Encoder) error {
 		return err
 	}
 	page = append(page, l.plain...)
-	compressed := encoder.EncodeAll(page, nil)
+	compressed := encoder.EncodeAll(page, l.compressed[:0])
+	l.page, l.compressed = page, compressed
 	nulls := int64(len(l.defs) - l.present)
 	header, err := thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
 		Type: format.DataPage, UncompressedPageSize: int32(len(page)), CompressedPageSize: int32(len(compressed)),

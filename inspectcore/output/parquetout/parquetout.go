@@ -26,7 +26,7 @@ const (
 	magic = "PAR1"
 
 	// A row group is held, compressed, until it reaches either size.
-	groupBytes = 32 << 20
+	groupBytes = 16 << 20
 	groupRows  = 1 << 20
 )
 
