@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/changes"
@@ -79,11 +80,28 @@ func (t *Table) answerDiff(ctx context.Context, r api.Request) (Answer, error) {
 	if r.Op == api.OpDiffTotals {
 		return document(t.DiffTotals(ctx, query))
 	}
+	if query.Totals {
+		totals, err := t.DiffTotals(ctx, query)
+		if err != nil {
+			return Answer{}, err
+		}
+		return Answer{Records: totalsRecords(totals)}, nil
+	}
 	diff, err := changes.NewDiff(t.Table, query)
 	if err != nil {
 		return Answer{}, err
 	}
 	return records(limitOrCount(r, diff.Schema(), diff.Read(ctx)))
+}
+
+func totalsRecords(totals api.DiffTotals) array.RecordReader {
+	rows := [][]any{{api.ChangeInsert, nil, totals.Inserted}, {api.ChangeDelete, nil, totals.Deleted}, {api.ChangeUpdate, nil, totals.Updated}}
+	for _, column := range totals.Columns {
+		rows = append(rows, []any{api.ChangeUpdate, column.Name, column.Rows})
+	}
+	return values.Records([]iceberg.NestedField{
+		{ID: 1, Name: "change", Type: iceberg.StringType{}}, {ID: 2, Name: "column", Type: iceberg.StringType{}}, {ID: 3, Name: "rows", Type: iceberg.Int64Type{}},
+	}, rows)
 }
 
 func (t *Table) answerBlame(ctx context.Context, r api.Request) (Answer, error) {

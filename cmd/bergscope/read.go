@@ -94,22 +94,6 @@ func newLineageCommand(e *env) *cobra.Command {
 	}, func(r *api.Request) []*string { return []*string{&r.Field} }).cmd
 }
 
-func newDiffCommand(e *env) *cobra.Command {
-	q := newQuery(e, api.OpDiff, &cobra.Command{
-		Use:   "diff TABLE FROM TO",
-		Short: "Print the rows that differ between two snapshots",
-		Long:  "Print the net row changes between two snapshots, each an id or a ref. Both are read under TO's schema.",
-		Example: `  bergscope diff ./orders week-10-close main
-  bergscope diff ./orders 1873078420982247986 5034607846098575808 --key order_id`,
-		Args: arguments("TABLE", "FROM", "TO"),
-	}, func(r *api.Request) []*string { return []*string{&r.From, &r.To} })
-	addListFlag(q.cmd, &q.request.Select, "select", "compare and print only these `columns`")
-	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
-	addLimitFlags(q.cmd, &q.request)
-	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
-	return q.cmd
-}
-
 func newBlameCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpBlame, &cobra.Command{
 		Use:     "blame TABLE --where EXPR",

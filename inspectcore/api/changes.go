@@ -46,6 +46,8 @@ type ChangeArgs struct {
 	Lines bool `json:"lines,omitempty"`
 	// Details adds the time, operation, engine and job of each commit to a blame.
 	Details bool `json:"details,omitempty"`
+	// Totals gives a diff's counts as records, in place of its rows.
+	Totals bool `json:"totals,omitempty"`
 	// AutoKey takes the schema's identifier fields as the key, where none is given.
 	AutoKey bool `json:"autoKey,omitempty"`
 }

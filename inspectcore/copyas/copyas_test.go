@@ -93,8 +93,11 @@ func TestPyIcebergGivesTheSameRows(t *testing.T) {
 	model, rng := tabletest.Random(t, 4, 1), rand.New(rand.NewPCG(1, 2))
 	table, schema := model.Open(), model.Schema()
 	var code, filters, want []string
-	for range 60 {
+	for len(code) < 40 {
 		filter := tabletest.RandomFilter(rng, schema, 2)
+		if strings.Contains(filter.Text, "Infinity") {
+			continue
+		}
 		var ids []int32
 		for _, row := range model.RowMaps(model.Head(), schema) {
 			if filter.Matches(row) {

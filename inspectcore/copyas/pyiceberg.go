@@ -156,6 +156,9 @@ func (p python) literal(t iceberg.Type, v any) string {
 	case iceberg.Int32Type, iceberg.Int64Type:
 		return text
 	case iceberg.Float32Type, iceberg.Float64Type:
+		if t.Equals(iceberg.Float32Type{}) && strings.HasSuffix(text, "Infinity") {
+			return p.cannot("compare a float with infinity") // it takes that to be out of the type's range
+		}
 		return "float(" + p.quoted(text) + ")"
 	case iceberg.DecimalType:
 		return p.call("decimal", "Decimal", p.quoted(text))

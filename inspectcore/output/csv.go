@@ -2,8 +2,8 @@ package output
 
 import (
 	"io"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -23,37 +23,55 @@ func writeCSV(w io.Writer, records array.RecordReader) error {
 		}
 		header = appendCSVField(header, EscapeFormula(field.Name))
 	}
-	return writeLines(w, records, append(header, '\n'), func(columns []arrow.Array) values.RowAppender { return csvLines(fields, columns) })
-}
-
-func csvLines(fields []iceberg.NestedField, columns []arrow.Array) values.RowAppender {
-	return func(buf []byte, row int) []byte {
+	return writeLines(w, records, append(header, '\n'), func(columns []arrow.Array) values.RowAppender {
+		cells := make([]values.RowAppender, len(columns))
 		for i, column := range columns {
-			if i > 0 {
-				buf = append(buf, ',')
-			}
-			switch v := values.At(column, row).(type) {
-			case nil:
-			case string:
-				buf = appendCSVField(buf, EscapeFormula(v))
-			case []byte: // geometry too, whose WKT would not read back as the same bytes
-				t := fields[i].Type
-				if _, isUUID := t.(iceberg.UUIDType); !isUUID {
-					t = iceberg.BinaryType{}
-				}
-				buf = appendCSVField(buf, values.Text(t, v))
-			default:
-				buf = appendCSVField(buf, values.Text(fields[i].Type, v))
-			}
+			cells[i] = csvCells(fields[i].Type, column)
 		}
-		return buf
-	}
+		return func(buf []byte, row int) []byte {
+			for i, column := range columns {
+				if i > 0 {
+					buf = append(buf, ',')
+				}
+				if column.IsValid(row) {
+					buf = cells[i](buf, row)
+				}
+			}
+			return buf
+		}
+	})
 }
 
-// appendCSVField also quotes semicolons and tabs, at which spreadsheets in
-// some locales would start a new cell.
+// csvCells writes a column's values, none of them null.
+func csvCells(t iceberg.Type, column arrow.Array) values.RowAppender {
+	switch a := column.(type) {
+	case *array.Null:
+		return func(buf []byte, _ int) []byte { return buf }
+	case *array.String:
+		return func(buf []byte, row int) []byte { return appendCSVField(buf, EscapeFormula(a.Value(row))) }
+	case *array.Int64:
+		return func(buf []byte, row int) []byte { return strconv.AppendInt(buf, a.Value(row), 10) }
+	case *array.Float64:
+		return func(buf []byte, row int) []byte { return values.AppendFloat(buf, a.Value(row)) }
+	case *array.Binary:
+		t = iceberg.BinaryType{} // geometry too, whose WKT would not read back as the same bytes
+	case *array.Struct, *array.List, *array.Map:
+	default: // their text needs no quotes
+		return func(buf []byte, row int) []byte { return values.AppendText(buf, t, values.At(a, row)) }
+	}
+	return func(buf []byte, row int) []byte { return appendCSVField(buf, values.Text(t, values.At(column, row))) }
+}
+
+// needsQuotes includes semicolons and tabs, at which spreadsheets in some
+// locales would start a new cell.
+var needsQuotes = [256]bool{',': true, '"': true, '\r': true, '\n': true, ';': true, '\t': true}
+
 func appendCSVField(buf []byte, text string) []byte {
-	if text != "" && !strings.ContainsAny(text, ",\"\r\n;\t") && strings.TrimSpace(text) == text {
+	plain := text != "" && len(strings.TrimSpace(text)) == len(text)
+	for i := 0; i < len(text) && plain; i++ {
+		plain = !needsQuotes[text[i]]
+	}
+	if plain {
 		return append(buf, text...)
 	}
 	buf = append(buf, '"')
@@ -83,6 +101,14 @@ func UnescapeFormula(text string) string {
 // startsFormula looks past spaces, which importers trim, and apostrophes.
 // East Asian spreadsheets also accept the full-width signs.
 func startsFormula(text string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, "' "))
-	return strings.ContainsRune("=+-@\t\r\n＝＋－＠", first)
+	for _, r := range text {
+		switch r {
+		case '\'', ' ':
+		case '=', '+', '-', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠':
+			return true
+		default:
+			return false
+		}
+	}
+	return false
 }

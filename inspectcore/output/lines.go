@@ -1,44 +1,62 @@
 package output
 
 import (
+	"context"
 	"io"
+	"runtime"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-// flushBytes is how much text gathers before it is written.
-const flushBytes = 64 << 10
+// pieceRows is how many lines one goroutine makes at a time.
+const pieceRows = 1024
 
 // writeLines writes header, then a line for each record, by a function made for
-// its batch. Each batch is flushed whole, so that slow answers show as they come.
+// its batch. Each batch is written whole, so that slow answers show as they come.
 func writeLines(w io.Writer, records array.RecordReader, header []byte, linesOf func([]arrow.Array) values.RowAppender) error {
-	buf := header
-	flush := func() error {
-		if len(buf) == 0 {
-			return nil
+	write := func(text []byte) (err error) {
+		if len(text) > 0 {
+			_, err = w.Write(text)
 		}
-		_, err := w.Write(buf)
-		buf = buf[:0]
 		return err
 	}
+	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	for batch, err := range values.Batches(records) {
+		if err == nil {
+			err, header = write(header), nil // not before, so that a read that fails at once writes nothing
+		}
 		if err != nil {
 			return err
 		}
 		appendLine, rows := linesOf(batch.Columns()), int(batch.NumRows())
-		for row := range rows {
-			buf = append(appendLine(buf, row), '\n')
-			if len(buf) >= flushBytes || row == rows-1 {
-				if err := flush(); err != nil {
-					return err
-				}
+		var starts []int
+		for start := 0; start < rows; start += pieceRows {
+			starts = append(starts, start)
+		}
+		for text, err := range parallel.Ordered(context.Background(), starts, 2*runtime.GOMAXPROCS(0), func(_ context.Context, start int) (*[]byte, error) {
+			text := buffers.Get().(*[]byte)
+			buf := (*text)[:0]
+			for row := start; row < min(start+pieceRows, rows); row++ {
+				buf = append(appendLine(buf, row), '\n')
 			}
+			*text = buf
+			return text, nil
+		}) {
+			if err == nil {
+				err = write(*text)
+			}
+			if err != nil {
+				return err
+			}
+			buffers.Put(text)
 		}
 	}
-	return flush()
+	return write(header)
 }
 
 func writeJSONL(w io.Writer, records array.RecordReader) error {

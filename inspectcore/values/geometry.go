@@ -115,7 +115,7 @@ func (w *wktWriter) coordinates() {
 		if axis > 0 {
 			w.out = append(w.out, ' ')
 		}
-		w.out = appendFloat(w.out, w.number(w.take(8)))
+		w.out = AppendFloat(w.out, w.number(w.take(8)))
 	}
 }
 

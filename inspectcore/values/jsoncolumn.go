@@ -56,6 +56,8 @@ func jsonValues(t iceberg.Type, column arrow.Array) RowAppender {
 		return func(buf []byte, row int) []byte {
 			return append(strconv.AppendInt(append(buf, '"'), a.Value(row), 10), '"')
 		}
+	case *array.Float64:
+		return func(buf []byte, row int) []byte { return appendJSONFloat(buf, a.Value(row)) }
 	case *array.Timestamp:
 		return func(buf []byte, row int) []byte {
 			return append(appendTimestamp(append(buf, '"'), t, int64(a.Value(row))), '"')

@@ -23,9 +23,7 @@ func AppendJSON(buf []byte, t iceberg.Type, v any) []byte {
 	case iceberg.BooleanType, iceberg.Int32Type:
 		return appendPrimitive(buf, t, v)
 	case iceberg.Float32Type, iceberg.Float64Type:
-		if f := widen(v); !math.IsNaN(f) && !math.IsInf(f, 0) {
-			return appendFloat(buf, f)
-		}
+		return appendJSONFloat(buf, widen(v))
 	case iceberg.StringType:
 		return AppendQuoted(buf, v.(string))
 	case iceberg.VariantType:
@@ -99,7 +97,7 @@ func appendPrimitive(buf []byte, t iceberg.Type, v any) []byte {
 	case iceberg.Int64Type:
 		return strconv.AppendInt(buf, v.(int64), 10)
 	case iceberg.Float32Type, iceberg.Float64Type:
-		return appendFloat(buf, widen(v))
+		return AppendFloat(buf, widen(v))
 	case iceberg.DecimalType:
 		return appendDecimal(buf, v.(decimal128.Num), t.Scale())
 	case iceberg.DateType:
@@ -145,9 +143,16 @@ func widen(v any) float64 {
 	return v.(float64)
 }
 
-// appendFloat writes the shortest digits that read back as f, with an exponent
+func appendJSONFloat(buf []byte, f float64) []byte {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return append(AppendFloat(append(buf, '"'), f), '"')
+	}
+	return AppendFloat(buf, f)
+}
+
+// AppendFloat writes the shortest digits that read back as f, with an exponent
 // only where JavaScript would use one.
-func appendFloat(buf []byte, f float64) []byte {
+func AppendFloat(buf []byte, f float64) []byte {
 	switch size := math.Abs(f); {
 	case math.IsInf(f, 1):
 		return append(buf, "Infinity"...)
