@@ -39,8 +39,8 @@ func blameExample(fields []api.Field) string {
 func blameHeading(name string) ui.Column {
 	heading := map[string]ui.Column{
 		api.CommitIDColumn:        {Name: "Commit", Width: 84},
-		api.CommitTimeColumn:      {Name: "Committed", Width: 176},
-		api.CommitOperationColumn: {Name: "Operation", Width: 84},
+		api.CommitTimeColumn:      {Name: "Committed", Width: 188},
+		api.CommitOperationColumn: {Name: "Operation", Width: 92},
 		api.CommitJobColumn:       {Name: "Written by", Width: 220},
 	}[name]
 	heading.ID = name

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -12,7 +13,12 @@ import (
 
 // changeGrid shows the records of a diff or a blame, asked for with
 // api.ChangeArgs.Lines: tinted lines, and old → new in each changed cell.
-type changeGrid struct{ records records }
+type changeGrid struct {
+	records records
+	// widest has the letters of each changed column's longest old → new so far,
+	// since the first lines, to which a grid fits itself, may have none.
+	widest map[string]int
+}
 
 // changeRecords says where the parts of such a record lie.
 type changeRecords struct {
@@ -74,6 +80,7 @@ func (g *changeGrid) shownColumns(layout changeRecords, first []string) []int {
 		row, _ := g.records.row(at)
 		for _, column := range changedColumns(cellText(row, layout.changed)) {
 			rank[column] = -1
+			g.editCell(layout, at, column)
 		}
 	}
 	own := make([]int, layout.kind)
@@ -106,9 +113,12 @@ func (g *changeGrid) arrange(p *page, table *ui.Table, layout changeRecords, sho
 		switch heading := all[column]; {
 		case column < layout.kind:
 			heading.ID = heading.Name + table.Key // each answer fits its own widths
+			if letters := g.widest[heading.Name]; letters > 0 {
+				heading.Width = min(8*max(letters, len(heading.Name))+16, maxEditWidth)
+			}
 			table.Columns[i] = heading
 		case column == layout.kind:
-			table.Columns[i] = ui.Column{Name: "Change", ID: heading.Name, Width: 88}
+			table.Columns[i] = ui.Column{Name: "Change", ID: heading.Name, Width: 92}
 		default:
 			table.Columns[i] = blameHeading(heading.Name)
 		}
@@ -126,7 +136,7 @@ func (g *changeGrid) arrange(p *page, table *ui.Table, layout changeRecords, sho
 		}
 	}
 	// The link names a column of the records, which the grid shows in another place.
-	if row, column, ok := g.records.grid.Cursor(); g.records.sheet.cell != nil {
+	if row, column, ok := g.records.grid.Cursor(); g.records.sheet.followed != "" {
 		if place := max(slices.Index(shown, columnIndex(layout.columns, p.link.Get("column"))), 0); !ok || column != place {
 			g.records.grid.SelectCell(row, place)
 		}
@@ -148,19 +158,48 @@ func (g *changeGrid) cell(p *page, layout changeRecords, at, column int) ui.Cell
 	case class != "change":
 		cell.Class += " tint-" + class
 	case slices.Contains(changedColumns(cellText(row, layout.changed)), column):
-		was := g.records.cell(at, layout.old(column))
-		text := was.Text + " → " + cell.Text + " "
-		return ui.Cell{Text: text, Title: text, Class: "tint-change",
-			Node: drawEdit(ui.Span(was.Class, api.ShortPath(was.Text, maxOldLetters)), ui.Span(cell.Class, cell.Text))}
+		return g.editCell(layout, at, column)
 	}
 	return cell
 }
 
-// maxOldLetters keeps a long old value from pushing the new one out of its cell.
-const maxOldLetters = 32
+const (
+	// maxEditLetters keeps a long old value from pushing the new one out of its cell.
+	maxEditLetters = 32
+	maxEditWidth   = 560
+)
 
-func drawEdit(was, now ui.Node) ui.Node {
-	return ui.El("span", "edit", ui.El("del", "", was), ui.Text(" → "), ui.El("ins", "", now))
+func (g *changeGrid) editCell(layout changeRecords, at, column int) ui.Cell {
+	was, now := g.records.cell(at, layout.old(column)), g.records.cell(at, column)
+	title := was.Text + " → " + now.Text
+	was.Text, now.Text = aroundDifference(was.Text, now.Text)
+	text, name := was.Text+" → "+now.Text, api.Printable(layout.columns[column].Name)
+	if g.widest == nil {
+		g.widest = map[string]int{}
+	}
+	g.widest[name] = max(g.widest[name], utf8.RuneCountInString(text))
+	return ui.Cell{Text: text, Title: title, Class: "tint-change",
+		Node: ui.El("span", "edit", ui.El("del", "", ui.Span(was.Class, was.Text)), ui.Text(" → "), ui.El("ins", "", ui.Span(now.Class, now.Text)))}
+}
+
+// aroundDifference cuts long values, such as structs, down to where they begin to differ.
+func aroundDifference(was, now string) (string, string) {
+	const context = 12
+	a, b := []rune(was), []rune(now)
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	cut := func(text []rune) string {
+		if start := same - context; start > 0 && max(len(a), len(b)) > maxEditLetters {
+			text = append([]rune("…"), text[start:]...)
+		}
+		if len(text) > maxEditLetters {
+			return string(text[:maxEditLetters-1]) + "…"
+		}
+		return string(text)
+	}
+	return cut(a), cut(b)
 }
 
 // startsCommit reports whether a line of a blame is the first of its commit.

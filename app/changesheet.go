@@ -18,8 +18,8 @@ func (g *changeGrid) drawSheet(p *page, request api.Request, layout changeRecord
 	}
 	line := changeLine{layout, cell.Values}
 	class, sign, word := rowMark(line.values[layout.kind].Text)
-	heading := []ui.Node{ui.El("h2", "strong", ui.Text("Row "+word)), ui.Badge(class, ui.Text(sign)).Aria("hidden", true)}
-	if link, ok := p.blameLink(layout.columns[:layout.kind], line.values); ok && link != withoutCell(p.link) {
+	heading := []ui.Node{ui.El("h2", "strong", ui.Text("Row")), ui.Badge(class, ui.Text(sign+" "+word))}
+	if link, ok := p.blameLink(layout.columns[:layout.kind], line.values); ok && (request.Op != api.OpBlame || link.Where != request.Where) {
 		heading = append(heading, ui.Link(link, "button", ui.Icon("clock"), ui.Text("Blame this row")).Attr("title", link.Where))
 	}
 	at := line.snapshotWithRow(p, request)
@@ -27,9 +27,8 @@ func (g *changeGrid) drawSheet(p *page, request api.Request, layout changeRecord
 		heading = append(heading, ui.Link(p.commitLink(commit), "button", ui.Icon("commit"), ui.Text("Open the commit")),
 			ui.Link(p.diffLink("", commit), "button", ui.Text("All its changes")))
 	}
-	heading = append(heading, ui.Button("Copy row", func() {
-		p.Copy("Row", rowJSON(chosenCell{Columns: layout.columns[:layout.kind], Values: line.values}))
-	}))
+	row := chosenCell{Columns: layout.columns[:layout.kind], Values: line.values}
+	heading = append(heading, ui.Button("Copy row", func() { p.Copy("Row", rowJSON(row)) }))
 
 	changed := changedColumns(line.values[layout.changed].Text)
 	column := cell.Column
@@ -41,7 +40,7 @@ func (g *changeGrid) drawSheet(p *page, request api.Request, layout changeRecord
 		why = drawOrigin(p, ask[api.Origin](p, api.Request{Op: api.OpOrigin, Selector: at, Field: layout.columns[column].Name, Where: where}), at)
 	}
 	p.showDetails(details{Heading: heading, Close: func() { p.replace(withoutCell(p.link)) },
-		Body: ui.Div("sections", ui.Div("stack", line.drawCells(changed, column), why), line.drawRow())})
+		Body: ui.Div("sections", ui.Div("stack", line.drawCells(changed, column), why), drawRowValues(&row, column/maxSheetColumns*maxSheetColumns))})
 }
 
 // changeLine is one record of a diff or a blame, in full.
@@ -97,18 +96,6 @@ func (l changeLine) drawCells(changed []int, chosen int) ui.Node {
 		return ui.El("section", "section", ui.Div("section-title line", ui.El("h3", "clip", ui.Text(api.Printable(l.columns[column].Name))),
 			ui.Span("mono muted clip grow value-type", l.columns[column].Type)), body)
 	})...)
-}
-
-func (l changeLine) drawRow() ui.Node {
-	var facts []ui.Node
-	for column := range min(l.kind, maxSheetColumns) {
-		facts = append(facts, ui.Fact(api.Printable(l.columns[column].Name), drawValue(l.values[column], "clip block", 200)))
-	}
-	title := "Row"
-	if len(facts) < l.kind {
-		title = "Row: the first " + api.Count(len(facts)) + " of " + api.Plural(l.kind, "column")
-	}
-	return ui.Section(title, ui.Facts(facts...).Class("one-line"))
 }
 
 // rowMatch is a filter for the rows that have these values. It is exact unless

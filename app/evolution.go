@@ -29,7 +29,7 @@ func (m *evolutionMap) render(p *page) ui.Node {
 	})
 	roomy, width := len(schemas) <= roomyVersions, 44
 	if roomy {
-		width = 104
+		width = min(136, 936/max(len(schemas), 1))
 	}
 	key := p.tableKey(filter, changedOnly)
 	columns := []ui.Column{{Name: "Field", ID: key}, {Name: "Id", Numeric: true}}

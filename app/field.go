@@ -78,7 +78,7 @@ func (s *fieldSheet) draw(p *page, history api.FieldHistory) ui.Node {
 	if _, inView := fieldWithID(p.overview.Fields, field.ID); inView && !field.Repeated {
 		values = ui.Link(fieldValuesLink(p, field.ID), "button", ui.Icon("table"), ui.Text("Show its values"))
 	}
-	return ui.El("article", "sections field-sheet",
+	return ui.El("article", "sections halves field-sheet",
 		ui.Div("row full", ui.El("h2", "title wrap", ui.Text(api.Printable(field.Name))), ui.Span("mono", field.Type),
 			ui.Badge("", ui.Text("field "+strconv.Itoa(field.ID))), ui.If(history.Dropped, ui.Badge("remove", ui.Text("dropped"))), ui.Spacer(), values),
 		ui.Section("Definition", drawDefinition(p, history)),

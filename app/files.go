@@ -128,13 +128,13 @@ func fileLineOf(row api.Row) fileLine {
 }
 
 func fileColumns(first string) []ui.Column {
-	pathWidth := 420
+	pathWidth := 400
 	if narrow() {
-		pathWidth = 280
+		pathWidth = 372
 	}
 	return []ui.Column{
-		api.ListedPath: {Name: first, Width: pathWidth, Grow: true}, api.ListedKind: {Name: "Kind", Width: 132}, api.ListedPartition: {Name: "Partition", Width: 240},
-		api.ListedBytes: {Name: "Size", Numeric: true, Width: 88}, api.ListedRows: {Name: "Rows", Numeric: true, Width: 104}, api.ListedAddedBy: {Name: "Added by", Width: 96},
+		api.ListedPath: {Name: first, Width: pathWidth, Grow: true}, api.ListedKind: {Name: "Kind", Width: 124}, api.ListedPartition: {Name: "Partition", Width: 292},
+		api.ListedBytes: {Name: "Size", Numeric: true, Width: 88}, api.ListedRows: {Name: "Rows", Numeric: true, Width: 96}, api.ListedAddedBy: {Name: "Added by", Width: 96},
 	}
 }
 

@@ -36,7 +36,7 @@ func (s *footerSheet) render(p *page, file chosenFile) ui.Node {
 	if len(footer.RowGroups) < footer.RowGroupCount {
 		listed = "Row groups: the first " + api.Count(len(footer.RowGroups)) + " of " + api.Count(footer.RowGroupCount)
 	}
-	return ui.Div("sections",
+	return ui.Div("sections halves",
 		ui.Section("Footer", ui.Facts(ui.Fact("Holds", ui.Text(footerInBrief(footer))),
 			ui.If(footer.CreatedBy != "", ui.Fact("Written by", ui.Text(api.Printable(footer.CreatedBy)))),
 			ui.If(footer.Bytes > 0, ui.Fact("File size", drawSize(footer.Bytes))),
@@ -83,15 +83,15 @@ func chunkTable(key string, columns []api.FooterColumn, chunks []api.ColumnChunk
 	}
 	if len(chunks) == len(columns) {
 		shown = append(shown,
-			textColumn("Stored as", func(i int) ui.Cell { return textCell(columns[i].Stored) }),
 			numberColumn("Size", func(i int) ui.Cell { return sizeCell(chunks[i].Bytes) }),
-			numberColumn("Uncompressed", func(i int) ui.Cell { return sizeCell(chunks[i].UncompressedBytes) }),
+			numberColumn("Unpacked", func(i int) ui.Cell { return sizeCell(chunks[i].UncompressedBytes) }),
 			numberColumn("Values", func(i int) ui.Cell { return countCell(chunks[i].Values) }),
 			numberColumn("Nulls", func(i int) ui.Cell { return optionalCell(chunks[i].Nulls, countCell) }),
 			textColumn("Min", func(i int) ui.Cell { return optionalCell(chunks[i].Lower, boundCell) }),
 			textColumn("Max", func(i int) ui.Cell { return optionalCell(chunks[i].Upper, boundCell) }),
 			textColumn("Codec", func(i int) ui.Cell { return textCell(chunks[i].Codec) }),
 			textColumn("Encodings", func(i int) ui.Cell { return textCell(strings.Join(chunks[i].Encodings, ", ")) }),
+			textColumn("Stored as", func(i int) ui.Cell { return textCell(columns[i].Stored) }),
 			textColumn("Page index", func(i int) ui.Cell { return textCell(map[bool]string{true: "yes", false: "no"}[chunks[i].PageIndex]) }))
 	}
 	return itemTable("Columns in the footer", key, places(columns), shown...)

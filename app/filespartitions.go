@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -33,9 +34,13 @@ func (v *partitionPictures) render(p *page, list *fileList) ui.Node {
 
 func partitionWidth() int {
 	if narrow() {
-		return 168
+		return 144
 	}
 	return 248
+}
+
+func partitionCell(name string) ui.Cell {
+	return ui.Cell{Text: name, Title: name, Node: ui.Span("clip block", api.ShortPath(api.Printable(name), partitionWidth()/8))}
 }
 
 func largestOf(shown, all int) string {
@@ -57,8 +62,8 @@ func (v *partitionPictures) drawSkew(p *page, unmarked api.Link) ui.Node {
 	most := skew.Largest[0].Bytes
 	type partition = api.Partition
 	table := itemTable("Partitions by size", asked.key, skew.Largest,
-		itemColumn[partition]{ui.Column{Name: "Partition", Width: partitionWidth()}, func(it partition) ui.Cell { return textCell(it.Name) }},
-		itemColumn[partition]{ui.Column{Name: "Share of the table", Width: 136, Grow: true}, func(it partition) ui.Cell {
+		itemColumn[partition]{ui.Column{Name: "Partition", Width: partitionWidth()}, func(it partition) ui.Cell { return partitionCell(it.Name) }},
+		itemColumn[partition]{ui.Column{Name: "Share", Width: 136, Grow: true}, func(it partition) ui.Cell {
 			return ui.Cell{Node: ui.Div("line", ui.Span("share-text", percent(float64(it.Bytes)/float64(max(skew.All.Bytes, 1)))), ui.Div("grow", shareBar("", it.Bytes, most)))}
 		}},
 		numberColumn("Size", func(it partition) ui.Cell { return sizeCell(it.Bytes) }),
@@ -70,7 +75,7 @@ func (v *partitionPictures) drawSkew(p *page, unmarked api.Link) ui.Node {
 	if skew.Count > 1 && skew.MedianBytes > 0 {
 		text += " The largest is " + strconv.FormatFloat(float64(most)/float64(skew.MedianBytes), 'f', 1, 64) + " times the median, " + api.Size(skew.MedianBytes) + "."
 	}
-	return ui.Div("stack marks", ui.El("p", "", ui.Text(text)), v.skew.Render(&p.Screen, table))
+	return ui.Div("stack marks skew", ui.El("p", "", ui.Text(text)), v.skew.Render(&p.Screen, table))
 }
 
 func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
@@ -80,11 +85,6 @@ func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
 		return p.pending(asked)
 	}
 	least, most := heatRange(heat)
-	width := min(max(heatWidth/max(len(heat.Commits), 1), 24), 88)
-	columns := []ui.Column{{Name: "Partition", Width: partitionWidth()}}
-	for _, commit := range heat.Commits {
-		columns = append(columns, ui.Column{Name: api.ShortID(commit.ID), ID: commit.ID, Width: width, Quiet: width < 88})
-	}
 	open := func(row, column int) {
 		link := unmarked.With("partition", heat.Partitions[row].Name)
 		if column > 0 {
@@ -93,11 +93,11 @@ func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
 		p.navigate(link)
 	}
 	grid := v.heat.Render(&p.Screen, ui.Table{
-		Label: "Partitions by commit", Columns: columns, Rows: len(heat.Partitions), Inline: true, OnClick: open, OnOpen: open,
+		Label: "Partitions by commit", Columns: heatColumns(p, heat.Commits), Rows: len(heat.Partitions), Inline: true, OnClick: open, OnOpen: open,
 		Empty: ui.Empty("These commits added no files."),
 		Cell: func(row, column int) ui.Cell {
 			if column == 0 {
-				return textCell(heat.Partitions[row].Name)
+				return partitionCell(heat.Partitions[row].Name)
 			}
 			added, wrote := heat.Partitions[row].Added[column-1]
 			if !wrote {
@@ -120,8 +120,28 @@ func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
 			ui.Spacer(), moreCommits(p, len(heat.Commits), heat.Ancestors)))
 }
 
-// heatWidth is the room for the commits of a heat map in a desktop window.
-const heatWidth = 880
+// heatColumns fits the commits to the window. Those too narrow for an id show
+// the day of the month where that changes.
+func heatColumns(p *page, commits []api.CommitPoint) []ui.Column {
+	const roomy, dated = 88, 20
+	room, least := 860, 5
+	if narrow() {
+		room = 216
+	}
+	if len(commits) > api.HeatCommits { // so many thin cells would be slow to draw
+		least = dated
+	}
+	width := min(max(room/len(commits), least), roomy)
+	columns, before := []ui.Column{{Name: "Partition", Width: partitionWidth()}}, ""
+	for _, commit := range commits {
+		column := ui.Column{Name: api.ShortID(commit.ID), ID: commit.ID, Width: width, Quiet: width < roomy}
+		if day, _, _ := strings.Cut(p.timeText(commit.TimestampMs), " "); column.Quiet && width >= dated && day != before {
+			column.Type, before = day[len(day)-2:], day
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
 
 func heatRange(heat *api.PartitionHeat) (least, most int64) {
 	var sizes []int64

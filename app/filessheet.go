@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strconv"
@@ -187,11 +188,19 @@ func (s *fileSheet) drawRecord(p *page, file chosenFile, record api.FileRecord) 
 	if len(record.Columns) > 0 {
 		columns = ui.Section("Column statistics", s.stats.Render(&p.Screen, columnStatsTable(record))).Class("full")
 	}
-	return ui.Div("sections", about, ui.Section(ui.Sentence(string(record.Kind))+" record", ui.Facts(facts...)), blobs, columns)
+	return ui.Div("sections halves", about, ui.Section("Record: "+string(record.Kind), ui.Facts(facts...)), blobs, columns)
 }
 
-// drawProbe opens a data or delete file's footer, so that one that is missing or damaged says so at once.
+// drawProbe opens a manifest, or a data or delete file's footer, so that one
+// that is missing or damaged says so at once.
 func drawProbe(p *page, file chosenFile, record api.FileRecord) ui.Node {
+	if record.Kind == api.NodeManifest {
+		result, key := p.result(listRequest(file.at, api.FileListArgs{Manifest: file.Path}))
+		entries := load(p, key+"probe", func(ctx context.Context) (api.Window, error) {
+			return result.Window(ctx, api.WindowQuery{ToEnd: true})
+		})
+		return cmp.Or(p.pending(entries), ui.Node(ui.El("p", "muted", ui.Text("It reads well: "+api.Plural(entries.Value.Loaded, "record")+"."))))
+	}
 	if record.Deleted || !slices.Contains(fileTabs(record.Kind), [2]string{footerTab, "Footer"}) {
 		return nil
 	}
