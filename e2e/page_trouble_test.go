@@ -128,7 +128,9 @@ func TestPageMeetsWCAG(t *testing.T) {
 		"view=overview", "snapshot=" + pageDemoWrong, "view=schema&from=0&to=6", "view=schema&part=evolution",
 		"view=schema&part=specs&from=0&to=1", "view=field&field=discount", "view=blame&where=order_id=11840",
 		fmt.Sprintf("view=diff&from=%s&to=%s&key=order_id", pageDemoBefore, pageDemoWrong), "view=scan&name=refs&order-by=name",
-		"view=files", "view=check", "view=rows&where=nothing=1", "view=rows&where=order_id<0",
+		"view=files&open=1&path=:snapshot", "view=files&part=sizes&size=8192", "view=files&part=partitions", "view=files&part=growth",
+		"view=files&part=pruning&where=region='EMEA'", "view=diff&from=week-10-close&to=main&only=update&row=1&column=status",
+		"view=check", "view=rows&where=nothing=1", "view=rows&where=order_id<0",
 		"view=rows&where=total>5000&row=1&column=total",
 	} {
 		tab.Go("#table=t/orders&" + view).Idle()

@@ -109,7 +109,7 @@ func (c *columnTrial) partitionReasons() (reasons []string) {
 	case !partitioned:
 		return []string{"The table is not partitioned by it, so only each file's statistics can help."}
 	case without > 0:
-		reasons = append(reasons, fmt.Sprintf("The spec of %s that it keeps does not partition by it.", api.Plural(without, "file")))
+		reasons = append(reasons, fmt.Sprintf("Partitions cannot help with %s, written under a spec that lacks it.", api.Plural(without, "file")))
 	}
 	return slices.Compact(reasons)
 }
