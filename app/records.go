@@ -246,7 +246,8 @@ func nextOrder(orderBy, column string) string {
 // quoteName spells a column's name for a filter or an order.
 func quoteName(name string) string {
 	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) {
+	const keywords = " and or not in is between like null true false asc desc "
+	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) || strings.Contains(keywords, " "+name+" ") {
 		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
 	return name

@@ -15,6 +15,7 @@ import (
 	"github.com/apache/iceberg-go/catalog/hadoop"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/bergscope/bergscope/e2e/harness"
 	"github.com/bergscope/bergscope/tableops/demo"
 )
 
@@ -26,7 +27,7 @@ const (
 	pageDemoWeekTag  = "1169154165854104097"
 	pageMarkup       = `<img src=x onerror="window.ran=1"><b id=injected>`
 	pageWideColumns  = 500
-	pageHistoryCount = 20_000
+	pageHistoryCount = 15_000
 )
 
 func pageCheck(t *testing.T, err error) {
@@ -101,6 +102,17 @@ func pageAwkward(t *testing.T) string {
 		}
 	}
 	pageAppend(t, made, rows, iceberg.Properties{"app-name": pageMarkup, "engine-name": long})
+	return dir
+}
+
+// pageShapes writes one row, whose geometry is the point (1, 2).
+func pageShapes(t *testing.T) string {
+	t.Helper()
+	_, dir := pageTable(t, []iceberg.NestedField{pageIDField(), {ID: 2, Name: "shape", Type: iceberg.GeometryType{}}},
+		catalog.WithProperties(iceberg.Properties{"format-version": "3"}))
+	rows := filepath.Join(t.TempDir(), "rows.jsonl")
+	pageCheck(t, os.WriteFile(rows, []byte(`{"id":1,"shape":"0101000000000000000000f03f0000000000000040"}`), 0o644))
+	harness.MustRun(t, nil, "upsert", dir, rows, "--key", "id")
 	return dir
 }
 

@@ -68,6 +68,12 @@ func TestPageTimeline(t *testing.T) {
 	pageCheck(t, tab.Page.Keyboard.Release(input.ControlLeft))
 	pageKeys(t, tab, "view", "diff", "from", pageDemoBefore, "to", pageDemoCurrent)
 
+	// The filter follows the typing, and Back undoes all of it.
+	tab.Go("#table=t/orders").Idle().Click("[data-filter]", "").Type("fix").Idle().Type("_vat").Idle()
+	pageWant(t, "the filtered snapshots", pageColumn(tab, 3), pageDemoWrong[:8])
+	tab.Do(`() => history.back()`)
+	pageKeys(t, tab, "filter", "")
+
 	// Copy link pins what a ref or a time chose.
 	tab.Go("#table=t/orders&view=schema&ref=week-10-close").Idle()
 	if got, want := pageCopied(tab, "Copy link"), site+"#table=t/orders&view=schema&snapshot="+pageDemoWeekTag+"&schema=3"; got != want {
@@ -80,6 +86,16 @@ func TestPageTimeline(t *testing.T) {
 	// A long history draws only what is in view, and reused rows answer as themselves.
 	tab.Go("#table=t/long").Idle()
 	pageScrollTo(tab, 12_345)
+	for _, row := range []int{12_360, 12_390, 12_370, 12_345} { // each keeps some of the rows before
+		pageScrollTo(tab, row)
+		ids := pageColumn(tab, 3)
+		top := slices.Index(ids, pageHistoryID(pageHistoryCount - 1 - row)[:8])
+		for i, id := range ids {
+			if want := pageHistoryID(pageHistoryCount - 1 - row + top - i)[:8]; id != want {
+				t.Fatalf("scrolled to row %d, line %d has %s; want %s", row, i, id, want)
+			}
+		}
+	}
 	id := pageHistoryID(pageHistoryCount - 1 - 12_350)
 	tab.Click("[role=gridcell]", id[:8]).Idle().Expect(".drawer", id)
 	if drawn := len(tab.Grid()); drawn > 100 {
@@ -119,6 +135,19 @@ func TestPageRowsAndSchema(t *testing.T) {
 	}
 	pageWant(t, "the last rows", last, lines[len(lines)-len(last):]...)
 
+	// Each format has its own mark at the start.
+	for format, start := range map[string]string{"JSON Lines": `{"order_id":"`, "Parquet": "PAR1", "Arrow": "\xff\xff\xff\xff"} {
+		tab.Click("button", "Download")
+		if _, file := tab.Download(func() { tab.Click("[role=menuitem]", format) }); !strings.HasPrefix(string(file), start) {
+			t.Errorf("the %s download begins with %.20q", format, file)
+		}
+	}
+
+	tab.Click("[role=columnheader]", "order_id").Idle()
+	ids := lines[1:]
+	slices.Sort(ids) // all have five digits
+	pageWant(t, "the top after sorting", pageColumn(tab, 1)[:20], ids[:20]...)
+
 	// The picker, the filter and a cast all go into the link.
 	tab.Click("button", "Columns").Click("dialog label", "total").Click("dialog label", "_pos").Press(input.Enter).Idle()
 	tab.Press(input.Slash).Wait(`() => document.activeElement.matches("input")`).Type("total > 5000").Press(input.Enter).Idle()
@@ -156,7 +185,7 @@ func TestPageScan(t *testing.T) {
 	pageKeys(t, tab, "order-by", "snapshot_id desc")
 	pageWant(t, "the top after sorting", pageColumn(tab, 1)[:2], pageHistoryID(4999), pageHistoryID(4998))
 	pageScrollTo(tab, 1000)
-	tab.Click("[role=gridcell]", pageHistoryID(3990)).Idle().Expect(".drawer", "Row 1,010", pageHistoryID(3990))
+	tab.Click("[role=gridcell]", pageHistoryID(3990)).Idle().Expect(".drawer", "Row 1,010", pageHistoryID(3990), "Show this commit")
 	if link := pageCopied(tab, "Copy link"); strings.Contains(link, "snapshot=") || strings.Contains(link, "schema=") {
 		t.Errorf("a table without time travel got a selector: %s", link)
 	}

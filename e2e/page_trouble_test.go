@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/catalog"
 	"github.com/go-rod/rod/lib/input"
 
 	"github.com/bergscope/bergscope/e2e/harness"
@@ -20,6 +21,9 @@ import (
 func TestPageWhenThingsGoWrong(t *testing.T) {
 	growing, dir := pageTable(t, []iceberg.NestedField{pageIDField()})
 	growing = pageAppend(t, growing, pageIDs(0, 3), nil)
+	elsewhere := t.TempDir()
+	scattered, scatteredDir := pageTable(t, []iceberg.NestedField{pageIDField()}, catalog.WithProperties(iceberg.Properties{"write.data.path": elsewhere}))
+	pageAppend(t, scattered, pageIDs(0, 1), nil)
 	var fault atomic.Value // what the store does with data files
 	fault.Store("")
 	store := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -32,7 +36,7 @@ func TestPageWhenThingsGoWrong(t *testing.T) {
 			harness.Files(dir).ServeHTTP(w, r)
 		}
 	})
-	site := harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/t/": store}) + "/site/"
+	site := harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/t/": store, "/site/scattered/": harness.Files(scatteredDir)}) + "/site/"
 	tab := harness.NewTab(t, harness.TabOptions{Direct: true})
 	_, err := tab.Page.EvalOnNewDocument(`window.workers = []; window.Worker = class extends Worker {
 		constructor(...args) { super(...args); workers.push(this) } }`)
@@ -59,6 +63,10 @@ func TestPageWhenThingsGoWrong(t *testing.T) {
 	tab.Wait(`() => (dispatchEvent(new Event("focus")), document.querySelector(".offer").textContent.includes("1 new commit"))`)
 	tab.Expect(".summary", "3 rows").Click(".offer button", "").Idle().Expect(".summary", "5 rows")
 
+	// A file outside the table is asked for only once the user allows it.
+	tab.Go("#table=scattered&view=rows").Idle().Expect("[role=alert]", "outside the table").Click("[role=alert] a", "Allow")
+	pageKeys(t, tab, "allow", elsewhere+"/")
+
 	// The page reports the engine's death and carries on with a new one.
 	tab.Do(`() => workers.forEach(worker => worker.dispatchEvent(new ErrorEvent("error", {message: "runtime: out of memory"})))`)
 	tab.WaitText("[role=alert]", "ran out of memory").Go("#table=t&view=rows&where=id>3").Idle().Expect("[role=alert]", "restarted")
@@ -67,7 +75,7 @@ func TestPageWhenThingsGoWrong(t *testing.T) {
 
 func TestPageWithAwkwardTables(t *testing.T) {
 	_, empty := pageTable(t, []iceberg.NestedField{pageIDField()})
-	site := harness.StaticSite(t, map[string]string{"odd": pageAwkward(t), "empty": empty})
+	site := harness.StaticSite(t, map[string]string{"odd": pageAwkward(t), "empty": empty, "shapes": pageShapes(t)})
 	tab := harness.Open(t, site+"#table=t/odd&view=rows")
 	pageWant(t, "awkward values", pageColumn(tab, 2)[:5], pageMarkup, "NULL", "NULL", `""`, `\x1b[31mred\u202e`)
 	pageWant(t, "true nulls", tab.Texts(`[aria-rowindex="3"] .null, [aria-rowindex="4"] .null`), "NULL")
@@ -77,6 +85,11 @@ func TestPageWithAwkwardTables(t *testing.T) {
 	if drawn := len(tab.Grid()[0]); drawn > 60 {
 		t.Errorf("%d columns are in the document", drawn)
 	}
+
+	// Rows further down come with only the columns near the view, and then with others.
+	tab.Press(input.ControlLeft, input.End).Idle().Expect(".cursor", "79499")
+	tab.Do(`() => { document.querySelector(".view [role=grid]").scrollLeft /= 2 }`)
+	tab.Wait(`() => document.querySelector('[aria-rowindex="81"] [aria-colindex="250"]')?.textContent === "79249"`)
 
 	tab.Resize(390, 800)
 	views := map[string]bool{"view=rows&row=1&column=id": true, "view=schema&part=evolution": true, "view=field&field=2": true,
@@ -94,6 +107,8 @@ func TestPageWithAwkwardTables(t *testing.T) {
 			t.Errorf("%s overflows %v at 390 px, or fails: %s", view, wide, tab.Alert())
 		}
 	}
+	tab.Go("#table=t/shapes&view=rows").Idle()
+	pageWant(t, "a geometry", pageColumn(tab, 2), "POINT (1 2)")
 	for _, view := range api.Views() {
 		if tab.Go("#table=t/empty&view=" + string(view)).Idle(); tab.Alert() != "" || strings.TrimSpace(tab.Text(".view")) == "" {
 			t.Errorf("%s of an empty table is blank, or fails: %s", view, tab.Alert())
@@ -106,7 +121,7 @@ func TestPageMeetsWCAG(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, `axe-core: run "npm ci"`)
 	}
-	tab := harness.Open(t, harness.StaticSite(t, map[string]string{"orders": pageDemo(t)}))
+	tab := harness.Open(t, harness.Serve(t, nil, "--allow-writes", "--page", "https://example.com/").Link("view=timeline"))
 	tab.Do("() => {" + string(axe) + "\n}")
 	audit := func(what string) {
 		t.Helper()
@@ -133,12 +148,20 @@ func TestPageMeetsWCAG(t *testing.T) {
 		"view=check", "view=rows&where=nothing=1", "view=rows&where=order_id<0",
 		"view=rows&where=total>5000&row=1&column=total",
 	} {
-		tab.Go("#table=t/orders&" + view).Idle()
+		tab.Go("#table=orders&" + view).Idle()
 		audit(view)
 	}
-	for _, button := range []string{"Columns", "Cast", "current", "Settings", "Copy as", "Search"} {
-		tab.Click("button", button).Wait(`() => document.querySelector("dialog[open]")`)
-		audit("what " + button + " opens")
-		tab.Press(input.Escape).Wait(`() => !document.querySelector("dialog")`)
+	auditDialogs := func(buttons ...string) {
+		for _, button := range buttons {
+			tab.Click("button", button).Wait(`() => document.querySelector("dialog[open]")`)
+			audit("what " + button + " opens")
+			tab.Press(input.Escape).Wait(`() => !document.querySelector("dialog")`)
+		}
 	}
+	auditDialogs("Columns", "Cast", "current", "Settings", "Copy as", "Search", "Share")
+	tab.Resize(390, 700)
+	tab.Go("#table=orders&snapshot=" + pageDemoBefore).Idle()
+	auditDialogs("Roll back")
+	tab.Click("button", "Navigator")
+	audit("a phone's navigator")
 }
