@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -27,9 +26,7 @@ func (p *page) downloadButton(request api.Request, what string) ui.Node {
 // copyAsButton gives a view of rows as other tools would ask for it.
 func (p *page) copyAsButton(request api.Request) ui.Node {
 	request.Op = api.OpCopyAs
-	if name := p.link.Table; p.site.Value.Browse && strings.Contains(name, ".") && !strings.ContainsAny(name, "/:") {
-		request = request.WithArgs(api.CopyAsArgs{Identifier: strings.Split(name, ".")})
-	}
+	request = request.WithArgs(api.CopyAsArgs{Identifier: p.identifier()})
 	return ui.ButtonWithIcon("copy", "Copy as", func() {
 		p.Dialog("Copy as", func() ui.Node {
 			snippets := ask[[]api.Snippet](p, request)

@@ -23,6 +23,11 @@ type oracle func(selector api.Selector, fields []iceberg.NestedField) [][]any
 // which put the other engine's partitions and bounds to work.
 func agree(t *testing.T, dir string, rowsOf oracle) {
 	table := inspectcore.New(testenv.OpenTable(t, dir))
+	for finding, err := range table.Check(t.Context(), inspectcore.CheckQuery{AllSnapshots: true}) {
+		if err != nil || finding.Severity == api.SeverityError || strings.HasPrefix(finding.Code, "wrong_") {
+			t.Errorf("the health check of a sound table gave %+v, %v", finding, err)
+		}
+	}
 	selectors := []api.Selector{{}}
 	for _, snapshot := range table.Meta.Snapshots {
 		selectors = append(selectors, api.Selector{Snapshot: api.ID(snapshot.ID)})

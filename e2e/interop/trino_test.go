@@ -76,6 +76,7 @@ func TestTrino(t *testing.T) {
 		})
 		test(name+"_changes", with, changeOverTime)
 	}
+	t.Run("incident", func(t *testing.T) { followAnIncident(trinoTable{server, t, "incident"}) })
 	for name, partitioning := range map[string]string{
 		"identity": "'flag', 'number', 'single', 'wide', 'small', 'large'",
 		"others":   "'born', 'clock', 'zoned', 'word', 'key', 'bytes'",

@@ -117,6 +117,16 @@ func (s *Server) Query(t testing.TB, sql string, session ...string) [][]any {
 	return rows
 }
 
+// Failure runs a statement that must fail, and returns Trino's message.
+func (s *Server) Failure(t testing.TB, sql string) string {
+	t.Helper()
+	_, err := s.try(t, sql)
+	if err == nil {
+		t.Fatalf("%s did not fail", sql)
+	}
+	return err.Error()
+}
+
 func (s *Server) try(t testing.TB, sql string, session ...string) (rows [][]any, err error) {
 	for method, url := http.MethodPost, s.url+"/v1/statement"; url != ""; method, sql = http.MethodGet, "" {
 		request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(sql))
