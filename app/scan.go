@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -55,22 +56,33 @@ func (v *scanView) render(p *page) ui.Node {
 // listing filters and sorts in the engine's held rows where it can, which is at
 // once, and otherwise asks for a new scan, which can prune.
 func (v *scanView) listing(p *page, request api.Request) listing {
-	l := listing{Label: request.Name, Request: request, Details: true, Sort: func(orderBy string) {
+	l := listing{Label: request.Name, Details: true, Sort: func(orderBy string) {
 		p.navigate(withoutCell(p.link).With("order-by", orderBy))
 	}}
+	l.Request = request.WithArgs(api.ScanArgs{Held: true})
 	sorted, _ := sortedBy(request.OrderBy)
 	everything := request.Select == nil && !request.IgnoreCase
-	if everything || slices.ContainsFunc(request.Select, func(name string) bool { return quoteName(name) == sorted }) {
+	if everything && !namesStatistics(request.OrderBy) || slices.ContainsFunc(request.Select, func(name string) bool { return quoteName(name) == sorted }) {
 		l.View.OrderBy, l.Request.OrderBy = request.OrderBy, ""
 	}
 	unfiltered := l.Request
 	unfiltered.Where = ""
-	if key := p.tableKey(unfiltered); everything && (request.Where == "" || v.whole == key) {
+	if key := p.tableKey(unfiltered); everything && (request.Where == "" || v.whole == key && !(v.lacksStatistics() && namesStatistics(request.Where))) {
 		v.whole, l.Request, l.View.Where = key, unfiltered, request.Where
 	} else {
 		v.whole = ""
 	}
 	return l
+}
+
+// lacksStatistics reports whether the grid lists files without their statistics.
+func (v *scanView) lacksStatistics() bool {
+	has := func(name string) bool { return columnIndex(v.records.columns(), name) >= 0 }
+	return (has("file_format") || has("data_file")) && !has("readable_metrics")
+}
+
+func namesStatistics(text string) bool {
+	return slices.ContainsFunc(api.StatisticsColumns(), func(name string) bool { return strings.Contains(strings.ToLower(text), name) })
 }
 
 func (v *scanView) tables(p *page, shown string) []ui.MenuItem {
@@ -91,6 +103,11 @@ func (v *scanView) tables(p *page, shown string) []ui.MenuItem {
 
 func (v *scanView) picker(p *page, request api.Request) ui.Node {
 	columns := v.records.columns()
+	if request.Select == nil && v.lacksStatistics() {
+		for _, column := range columns {
+			request.Select = append(request.Select, column.Name)
+		}
+	}
 	if request.Select != nil || p.link.Get("count") != "" {
 		result, key := p.result(api.Request{Op: api.OpScan, Name: request.Name, Selector: request.Selector, Limit: new(int64)})
 		if v.columns.key != key {

@@ -7,8 +7,12 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/metatable"
+	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
+
+// maxHeldStatistics is about a third of what a browser tab can hold.
+const maxHeldStatistics = 512 << 20
 
 // MetadataTable returns one of the metadata tables that metatable.Names lists,
 // such as "files". Its NewScan starts a scan.
@@ -39,8 +43,15 @@ func (t *Table) scan(ctx context.Context, r api.Request) (array.RecordReader, er
 		return nil, err
 	}
 	scan := table.NewScan().CaseSensitive(!r.IgnoreCase).Use(r.Selector).Filter(r.Where).OrderBy(r.OrderBy)
+	var args api.ScanArgs
+	if err := r.DecodeArgs(&args); err != nil {
+		return nil, err
+	}
 	if r.Select != nil {
 		scan.Select(r.Select...)
+	} else if args.Held && scan.StatisticsBytes() > maxHeldStatistics {
+		progress.Note(ctx, "The statistics of so many files would not fit in this tab, so their columns are left out. A filter can still name them.")
+		scan.WithoutStatistics()
 	}
 	if r.Limit != nil {
 		scan.Limit(*r.Limit)

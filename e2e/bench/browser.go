@@ -64,10 +64,11 @@ func (r *run) site() string {
 	}) + "/"
 }
 
-// floor times the tab at only fetching again what it has fetched from the tables.
-func (t *tab) floor() float64 {
+// floor times the tab at only fetching again what it has fetched from the
+// tables, after the first requests.
+func (t *tab) floor(since int) float64 {
 	t.run.mu.Lock()
-	requests := slices.Clone(t.run.fetched)
+	requests := slices.Clone(t.run.fetched[since:])
 	t.run.mu.Unlock()
 	if len(requests) == 0 || t.run.times > 1 {
 		return 0
@@ -101,9 +102,12 @@ func (t *tab) rest() float64 {
 // measured adds the tab's memory, CPU time and floor to a measurement.
 func (t *tab) measured(measure func() sample) sample {
 	before := t.rest()
+	t.run.mu.Lock()
+	fetches := len(t.run.fetched)
+	t.run.mu.Unlock()
 	s := measure()
 	mb, after := t.usage()
-	s.MB, s.Floor, s.Note = mb, t.floor(), cmp.Or(s.Note, fmt.Sprintf("%.2f s of CPU", after-before))
+	s.MB, s.Floor, s.Note = mb, t.floor(fetches), cmp.Or(s.Note, fmt.Sprintf("%.2f s of CPU", after-before))
 	return s
 }
 

@@ -7,6 +7,19 @@ type MetadataTable struct {
 	Travels bool
 }
 
+// ScanArgs are the page's further arguments of [OpScan].
+type ScanArgs struct {
+	// Held tells that every row will be kept in memory. Where nothing is selected
+	// and the columns of [StatisticsColumns] would not fit, they are left out.
+	Held bool `json:"held"`
+}
+
+// StatisticsColumns names the columns of a file that have a value for each
+// column of the data.
+func StatisticsColumns() []string {
+	return []string{"column_sizes", "value_counts", "null_value_counts", "nan_value_counts", "lower_bounds", "upper_bounds", "readable_metrics"}
+}
+
 // MetadataTables lists the metadata tables.
 func MetadataTables() []MetadataTable {
 	return []MetadataTable{

@@ -35,6 +35,12 @@ const noID = -1
 func (r *typeReader) schema(s *scanner) *iceberg.Schema {
 	if r.ids == nil {
 		r.primitives, r.ids = map[string]iceberg.Type{}, map[int]bool{}
+		types := iceberg.PrimitiveTypes // these are known without starting a JSON decoder
+		for _, t := range []iceberg.Type{
+			types.Bool, types.Int32, types.Int64, types.Float32, types.Float64, types.Date, types.Timestamp, types.TimestampTz, types.String,
+		} {
+			r.primitives[t.Type()] = t
+		}
 	}
 	clear(r.ids)
 	t := r.nested(s, 0)

@@ -47,7 +47,7 @@ func (e entryTable) define(t *Table) {
 	}
 	e.metrics = newReadableMetrics(t.columns, e.partitioning.nextID())
 	e.columns = append(e.columns, e.metrics.column)
-	t.fields, t.read = e.columns.fields(), e.read
+	t.fields, t.read, t.only = e.columns.fields(), e.read, e.only
 }
 
 func (e *entryTable) read(ctx context.Context, q *query) values.Stream {

@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/metatable"
@@ -67,6 +70,20 @@ func TestWhatWasNotSelectedIsNeverBuilt(t *testing.T) {
 	one, member, all := allocated("record_count"), allocated("readable_metrics.i.value_count"), allocated("*")
 	if one >= member || 4*(member-one) > all-one {
 		t.Errorf("one column took %d allocations, one metric %d and everything %d", one, member, all)
+	}
+}
+
+func TestWithoutStatistics(t *testing.T) {
+	for name, path := range map[string]string{"files": "file_path", "entries": "data_file.file_path"} {
+		scan := events(name).NewScan()
+		if got := scan.StatisticsBytes(); got != 9*2*110 {
+			t.Errorf("%s: nine files of two columns take %d bytes", name, got)
+		}
+		got := run(t, scan.WithoutStatistics().Filter("readable_metrics.id.lower_bound = 0"))
+		_, hasPath := iceberg.NewSchema(0, got.fields...).FindFieldByName(path)
+		if len(got.rows) != 1 || !hasPath || strings.Contains(got.shape(), "bound") || strings.Contains(got.shape(), "map<") {
+			t.Errorf("%s: got %d rows of %s", name, len(got.rows), got.shape())
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 type Table struct {
 	name    string
 	travels bool
+	only    manifestKinds
 	source  *source.Table
 	// columns is the schema of the data, which readable_metrics and row follow.
 	columns *iceberg.Schema

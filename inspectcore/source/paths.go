@@ -84,11 +84,16 @@ func (t *Table) findRoots() {
 func (t *Table) recordedMetadataDirs() []string {
 	const most = 16 // a table that has moved more often than this is not honest
 	var dirs []string
+	last := ""
 	for _, s := range slices.Backward(t.Meta.Snapshots) {
 		path := s.ManifestList
 		if len(s.Manifests) > 0 {
 			path = s.Manifests[0]
 		}
+		if name, ok := strings.CutPrefix(path, last); ok && last != "" && !strings.Contains(name, "/") {
+			continue // as nearly all of a long history do
+		}
+		last = path[:strings.LastIndexByte(path, '/')+1]
 		if dir, _ := store.Split(Canonical(path)); dir != "" && len(dirs) < most && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}

@@ -132,10 +132,11 @@ async function parseLines(pieces) {
   const records = [];
   let unfinished = "";
   for await (const piece of pieces) {
-    const lines = decoder.decode(piece, { stream: true }).split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    for (const line of lines) records.push(JSON.parse(line));
+    const text = unfinished + decoder.decode(piece, { stream: true });
+    const end = text.lastIndexOf("\n");
+    unfinished = text.slice(end + 1);
+    // One call for many records is about twice as quick as one for each.
+    if (end > 0) for (const record of JSON.parse(`[${text.slice(0, end).replaceAll("\n", ",")}]`)) records.push(record);
   }
   return records;
 }
