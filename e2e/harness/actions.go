@@ -135,7 +135,7 @@ func (tab *Tab) Download(start func()) (name string, content []byte) {
 // Frame returns the page inside the <bergscope-table> that selector matches.
 func (tab *Tab) Frame(selector string) *Tab {
 	tab.t.Helper()
-	tab.Wait(`selector => document.querySelector(selector).shadowRoot?.firstChild.contentDocument?.querySelector("main")`, selector)
+	tab.Wait(`selector => document.querySelector(selector).shadowRoot`, selector)
 	element, err := tab.Page.Element(selector)
 	tab.must(err)
 	root, err := element.ShadowRoot()
@@ -145,5 +145,5 @@ func (tab *Tab) Frame(selector string) *Tab {
 	inner := *tab
 	inner.Page, err = frame.Frame()
 	tab.must(err)
-	return &inner
+	return inner.Wait(`() => document.querySelector("main")`)
 }

@@ -3,12 +3,11 @@ package avro
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-
-	json "github.com/goccy/go-json"
 )
 
 // Scalar reads a value that is no record, array or map: nil, bool, int32,
@@ -88,6 +87,9 @@ func appendScalar(buf []byte, v any) []byte {
 			v = strings.TrimPrefix(strconv.FormatFloat(x, 'g', -1, 64), "+")
 		}
 	}
-	text, _ := json.MarshalWithOption(v, json.DisableHTMLEscape()) // scalars always encode
-	return append(buf, text...)
+	text := bytes.NewBuffer(buf)
+	encoder := json.NewEncoder(text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // scalars always encode
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }

@@ -111,7 +111,11 @@ func headerJSON(header *avro.Header) ([]byte, error) {
 			members[key] = json.RawMessage(value)
 		}
 	}
-	return fastjson.MarshalWithOption(members, fastjson.DisableHTMLEscape())
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(members)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // rawMetadata gives a metadata file, or the part of it that records the node.

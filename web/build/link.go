@@ -85,13 +85,13 @@ func contentHash(content []byte) string {
 
 // write puts the files in dir, touching only those that differ.
 func (site files) write(dir string) error {
-	if err := os.MkdirAll(filepath.Join(dir, assetDir), 0o755); err != nil {
-		return err
-	}
 	for name, content := range site {
 		target := filepath.Join(dir, name)
 		if old, err := os.ReadFile(target); err == nil && bytes.Equal(old, content) {
 			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return err
 		}
 		if err := os.WriteFile(target, content, 0o644); err != nil {
 			return err

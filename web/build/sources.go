@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -38,11 +37,11 @@ func readSources(ctx context.Context, dir string) (files, error) {
 // bundle joins each script with its imports. That saves a round trip for each
 // level of them, and leaves files that still work when they are renamed.
 func bundle(ctx context.Context, dir string, scripts ...string) (files, error) {
-	goRoot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
+	goRoot, err := goCommand(ctx, "env", "GOROOT")
 	if err != nil {
-		return nil, fmt.Errorf("go env GOROOT: %w", err)
+		return nil, err
 	}
-	glue, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(goRoot)), "lib", "wasm", "wasm_exec.js"))
+	glue, err := os.ReadFile(filepath.Join(goRoot, "lib", "wasm", "wasm_exec.js"))
 	if err != nil {
 		return nil, err
 	}

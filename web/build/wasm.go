@@ -20,25 +20,39 @@ type module struct{ name, pkg, tags string }
 // compileAll adds each module to sources. The builds take turns, since they
 // share most packages, and each is compressed during the next.
 func compileAll(ctx context.Context, modules []module, cacheDir string, sources files) error {
+	modFile, err := trimmedModFile(ctx, filepath.Join(cacheDir, "trimmed"))
+	if err != nil {
+		return err
+	}
 	packed := make([][]byte, len(modules))
 	var compressing errgroup.Group
 	for i, m := range modules {
 		binary := filepath.Join(cacheDir, strings.TrimSuffix(m.name, ".gz"))
-		build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-tags="+m.tags, "-o", binary, m.pkg)
-		build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-		if output, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("go build %s: %w\n%s", m.pkg, err, output)
+		if _, err := goCommand(ctx, "build", "-modfile="+modFile, "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+m.tags, "-o", binary, m.pkg); err != nil {
+			return err
 		}
 		compressing.Go(func() (err error) {
 			packed[i], err = compress(binary)
 			return err
 		})
 	}
-	err := compressing.Wait()
+	err = compressing.Wait()
 	for i, m := range modules {
 		sources[m.name] = packed[i]
 	}
 	return err
+}
+
+// goCommand runs the go command for js/wasm, and returns what it prints.
+func goCommand(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	command := exec.CommandContext(ctx, "go", args...)
+	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOWORK=off"), &stderr
+	output, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return strings.TrimSpace(string(output)), nil
 }
 
 // compress gzips a file. It keeps the result beside it, marked with the hash

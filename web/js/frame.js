@@ -53,7 +53,8 @@ export async function joinHost() {
     history.pushState = history.replaceState = (state, unused, url) => {
       const before = location.hash;
       replaceState(state, unused, url);
-      if (location.hash !== before) ask("navigated", location.hash);
+      // Start-up hides the fragment from go-app and puts it back, by whole URLs.
+      if (location.hash !== before && String(url).startsWith("#")) ask("navigated", location.hash);
     };
     addEventListener("click", (event) => {
       const target = event.target instanceof Element && event.target.closest('a[href^="#"]')?.getAttribute("href");
