@@ -39,8 +39,8 @@ func blameExample(fields []api.Field) string {
 func blameHeading(name string) ui.Column {
 	heading := map[string]ui.Column{
 		api.CommitIDColumn:        {Name: "Commit", Width: 84},
-		api.CommitTimeColumn:      {Name: "Committed", Width: 188},
-		api.CommitOperationColumn: {Name: "Operation", Width: 92},
+		api.CommitTimeColumn:      {Name: "Committed"},
+		api.CommitOperationColumn: {Name: "Operation"},
 		api.CommitJobColumn:       {Name: "Written by", Width: 220},
 	}[name]
 	heading.ID = name
@@ -95,9 +95,13 @@ func (p *page) currentFields() []api.Field {
 // stands in for identifier fields.
 func rowFilter(columns []api.ResultColumn, values []api.Value, current []api.Field) (where, key string) {
 	var keys, ids, others []string
+	places := make(map[int]int, len(columns))
+	for at, column := range columns {
+		places[column.FieldID] = at
+	}
 	for _, field := range current {
-		at := slices.IndexFunc(columns, func(c api.ResultColumn) bool { return c.FieldID == field.ID })
-		if at < 0 || values[at].Match == "" {
+		at, shown := places[field.ID]
+		if !shown || values[at].Match == "" {
 			continue
 		}
 		match := values[at].Match

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,12 +119,13 @@ func (g *changeGrid) arrange(p *page, table *ui.Table, layout changeRecords, sho
 			}
 			table.Columns[i] = heading
 		case column == layout.kind:
-			table.Columns[i] = ui.Column{Name: "Change", ID: heading.Name, Width: 92}
+			table.Columns[i] = ui.Column{Name: "Change", ID: heading.Name, Width: p.TextWidth("~ updated ")}
 		default:
 			table.Columns[i] = blameHeading(heading.Name)
 		}
 	}
 	table.Cell = func(at, column int) ui.Cell { return g.cell(p, layout, at, shown[column]) }
+	table.RowKey = g.records.rowKey(p, fmt.Sprint(shown))
 	table.RowClass = func(at int) string {
 		if g.startsCommit(layout, at) {
 			return "first-of-commit"
@@ -211,6 +213,13 @@ func (g *changeGrid) startsCommit(layout changeRecords, at int) bool {
 	row, _ := g.records.row(at)
 	above, known := g.records.row(at - 1)
 	return at == 0 || !known || cellText(above, layout.kind+commit) != cellText(row, layout.kind+commit)
+}
+
+// rowKey is a ui.Table.RowKey for lines that depend on their record, the one
+// above it, the links' own keys, and whatever else more stands for.
+func (r *records) rowKey(p *page, more string) func(int) any {
+	f, more := r.shown, more+p.commitLink("").Fragment()
+	return func(at int) any { return [3]any{f.blocks[at/blockRows], f.blocks[(at-1)/blockRows], more} }
 }
 
 // blameOnClick makes each line of a grid that has no drawer open its row's blame.

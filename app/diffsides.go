@@ -90,7 +90,7 @@ func sideChooser(p *page, side string, choose func(string)) func() ui.Node {
 		}
 		found := ask[api.Timeline](p, api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Count: maxRefsListed, Filter: search}))
 		if commits := latest(&shown, found); commits != nil {
-			items = append(items, ui.MenuItem{Label: "Newest " + api.Count(len(commits.Rows)) + " of " + api.Plural(commits.Total, "snapshot")})
+			items = append(items, ui.MenuItem{Label: api.Count(len(commits.Rows)) + " of " + api.Plural(commits.Total, "snapshot") + ", newest first"})
 			for _, commit := range commits.Rows {
 				item(commit.ID, commit.ShortID+" "+commit.Operation+" "+commit.JobName, p.timeText(commit.TimestampMs))
 			}

@@ -15,12 +15,12 @@ type evolutionMap struct{ grid ui.Grid }
 // roomyVersions is how many versions fit the window with words in their cells.
 const roomyVersions = 9
 
-// render fills the pane beneath the schema view's toolbar.
-func (m *evolutionMap) render(p *page) ui.Node {
+// render draws the map, with the schema view's parts at the head of its toolbar.
+func (m *evolutionMap) render(p *page, parts ui.Node) ui.Node {
 	versions := ask[api.Versions](p, api.Request{Op: api.OpVersions})
 	all := ask[[]api.FieldHistory](p, api.Request{Op: api.OpField})
 	if waiting := p.pending(versions, all); waiting != nil {
-		return waiting
+		return ui.Pane(ui.Toolbar(parts), waiting)
 	}
 	schemas, filter, changedOnly := versions.Value.Schemas, p.link.Get("filter"), p.link.Get("changed") != ""
 	fields := slices.DeleteFunc(slices.Clone(all.Value), func(h api.FieldHistory) bool {
@@ -48,13 +48,14 @@ func (m *evolutionMap) render(p *page) ui.Node {
 			p.navigate(p.stepLink(schemas, step))
 		}
 	}
-	toolbar := ui.Toolbar(
+	toolbar := ui.Toolbar(parts,
 		p.textFilter("Filter by a current or former name"),
 		ui.Toggle("Changed only", changedOnly, func(on bool) { p.replace(p.link.With("changed", flag(on))) }),
-		ui.Badge("add", ui.Text("+ added")), ui.Badge("change", ui.Text("~ changed")), ui.Badge("remove", ui.Text("− dropped")),
+		ui.If(!roomy, ui.Div("line", ui.Badge("add", ui.Text("+ added")), ui.Badge("change", ui.Text("~ changed")), ui.Badge("remove", ui.Text("− dropped")))),
 		ui.Span("muted summary", api.Plural(len(fields), "field")+" × "+api.Plural(len(schemas), "schema")))
 	return ui.Pane(toolbar, m.grid.Render(&p.Screen, ui.Table{
 		Label: "Fields by schema version", Key: key, Columns: columns, Rows: len(fields), OnClick: open, OnOpen: open,
+		RowKey: func(int) any { return p.link },
 		Cell: func(at, column int) ui.Cell {
 			switch history := fields[at]; column {
 			case 0:

@@ -86,6 +86,7 @@ func (l *fileList) render(p *page, request api.Request, empty string) ui.Node {
 				columns[i].Sorted = table.Columns[i].Sorted
 			}
 			table.Columns, table.OnClick, table.OnOpen = columns, open, open
+			table.RowKey = l.records.rowKey(p, "")
 			table.Cell = func(at, column int) ui.Cell {
 				if row, ok := l.records.row(at); ok {
 					return fileCell(p, fileLineOf(row), column)
@@ -133,8 +134,8 @@ func fileColumns(first string) []ui.Column {
 		pathWidth = 372
 	}
 	return []ui.Column{
-		api.ListedPath: {Name: first, Width: pathWidth, Grow: true}, api.ListedKind: {Name: "Kind", Width: 124}, api.ListedPartition: {Name: "Partition", Width: 292},
-		api.ListedBytes: {Name: "Size", Numeric: true, Width: 88}, api.ListedRows: {Name: "Rows", Numeric: true, Width: 96}, api.ListedAddedBy: {Name: "Added by", Width: 96},
+		api.ListedPath: {Name: first, Width: pathWidth, Grow: true}, api.ListedKind: {Name: "Kind", Width: 124}, api.ListedPartition: {Name: "Partition"},
+		api.ListedBytes: {Name: "Size", Numeric: true}, api.ListedRows: {Name: "Rows", Numeric: true}, api.ListedAddedBy: {Name: "Added by", Width: 88},
 	}
 }
 

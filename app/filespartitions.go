@@ -94,7 +94,7 @@ func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
 	}
 	grid := v.heat.Render(&p.Screen, ui.Table{
 		Label: "Partitions by commit", Columns: heatColumns(p, heat.Commits), Rows: len(heat.Partitions), Inline: true, OnClick: open, OnOpen: open,
-		Empty: ui.Empty("These commits added no files."),
+		Empty: ui.Empty("These commits added no files."), RowKey: func(int) any { return [2]any{heat, p.link.Get("times")} },
 		Cell: func(row, column int) ui.Cell {
 			if column == 0 {
 				return partitionCell(heat.Partitions[row].Name)
@@ -153,5 +153,8 @@ func heatRange(heat *api.PartitionHeat) (least, most int64) {
 	if sizes == nil {
 		return 0, 0
 	}
-	return slices.Min(sizes), slices.Max(sizes)
+	// A scale of at least this span keeps slight differences from looking great.
+	const leastSpan = 16
+	most = slices.Max(sizes)
+	return max(min(slices.Min(sizes), most/leastSpan), 1), most
 }

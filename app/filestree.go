@@ -93,14 +93,19 @@ func (t *fileTree) render(p *page) ui.Node {
 	t.openBranches(p, node, entry != 0)
 	t.follow(node, entry)
 
-	rows := t.rowOf(len(t.nodes))
+	rows, links := t.rowOf(len(t.nodes)), p.commitLink("")
 	choose := func(row, _ int) { t.choose(p, row, nil) }
 	table := ui.Table{Label: "File tree", Key: t.key, Columns: fileColumns("File"), Rows: rows, WholeRows: true,
 		Load:    func(first, end int) bool { return t.cover(p, first, end) },
 		Cell:    func(row, column int) ui.Cell { return t.cell(p, row, column) },
 		OnClick: func(row, _ int) { t.choose(p, row, new(true)) },
 		OnOpen:  func(row, _ int) { t.choose(p, row, new(true)) },
-		OnKey:   func(key string, row int) bool { return t.press(p, key, row) },
+		RowKey: func(row int) any {
+			node, _ := t.at(row)
+			line, _ := t.line(row)
+			return [4]any{line, node, t.branch(node) != nil, links}
+		},
+		OnKey: func(key string, row int) bool { return t.press(p, key, row) },
 	}
 	if p.link.Get("path") != "" {
 		table.OnSelect = choose

@@ -42,7 +42,7 @@ func (v *schemaView) render(p *page) ui.Node {
 	parts := linkTabs([][2]string{{"", "Fields"}, {evolutionPart, "Evolution"}, {specsPart, "Partition specs"}, {sortOrdersPart, "Sort orders"}},
 		part, func(part string) api.Link { return p.link.Open(api.ViewSchema).With("part", part) })
 	if part == evolutionPart {
-		return ui.Pane(ui.Toolbar(parts), v.evolution.render(p))
+		return v.evolution.render(p, parts)
 	}
 	all := ask[api.Versions](p, api.Request{Op: api.OpVersions})
 	if waiting := p.pending(all); waiting != nil {

@@ -22,7 +22,7 @@ func verdicts() []api.PruningRule {
 		{Name: api.VerdictRead, Meaning: "Nothing rules these out."},
 		{Name: string(rows.NeverTrue), Meaning: "No row of any table could match."},
 		{Name: string(rows.NoLiveFiles), Meaning: "The manifest lists only files that were removed."},
-		{Name: string(rows.PartitionSummary), Meaning: "The manifest list shows that no partition in the manifest can match, so it is never opened."},
+		{Name: string(rows.PartitionSummary), Meaning: "No partition in the manifest can match, so it is never opened."},
 		{Name: string(rows.PartitionValue), Meaning: "The file's partition cannot match."},
 		{Name: string(rows.ColumnStatistics), Meaning: "The file's bounds or null counts show that none of its rows can match."},
 		{Name: string(unneeded), Meaning: "The delete file applies to no data file that is read."},

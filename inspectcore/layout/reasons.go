@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/iceberg-go"
+
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
@@ -21,6 +23,7 @@ type columnTrial struct {
 
 	dropped, kept int64
 	keptBySpec    map[int]int64
+	settled       int64 // of the kept, those whose partition is the column's very value
 	unmeasured    int64 // of the kept, those without the statistics that the test needs
 }
 
@@ -40,6 +43,12 @@ func (c *columnTrial) try(file *manifest.Entry) {
 	}
 	c.kept++
 	c.keptBySpec[file.SpecID]++
+	if spec, _ := c.meta.Spec(file.SpecID); slices.ContainsFunc(spec.Fields, func(f metadata.PartitionField) bool {
+		return f.SourceID == c.column.Field().ID && f.Transform.Equals(iceberg.IdentityTransform{})
+	}) {
+		c.settled++
+		return
+	}
 	stats := c.planner.Stats(file, c.column.Field())
 	measured := stats.Lower != nil && stats.Upper != nil
 	if all(c.test, isNullTest) {
@@ -105,6 +114,9 @@ func (c *columnTrial) partitionReasons() (reasons []string) {
 			reasons = append(reasons, fmt.Sprintf("The partition transform %s cannot decide this kind of test, though it can decide = and IN.", spec.Fields[at].Transform))
 		}
 	}
+	if c.settled > 0 {
+		reasons = append(reasons, fmt.Sprintf("The partition value of %s matches.", api.Plural(c.settled, "file")))
+	}
 	switch {
 	case !partitioned:
 		return []string{"The table is not partitioned by it, so only each file's statistics can help."}
@@ -119,13 +131,13 @@ func (c *columnTrial) statisticsReasons() (reasons []string) {
 		reasons = append(reasons, fmt.Sprintf("Its statistics are not recorded for %s: the column may be newer than a file, "+
 			"or left out by write.metadata.metrics.", api.Plural(c.unmeasured, "file")))
 	}
-	switch measured := c.kept - c.unmeasured; {
+	switch measured := c.kept - c.settled - c.unmeasured; {
 	case measured == 0:
 	case all(c.test, isNullTest):
 		reasons = append(reasons, fmt.Sprintf("The null counts of %s allow a match.", api.Plural(measured, "file")))
 	case all(c.test, isOpenEnded):
 		reasons = append(reasons, "Bounds can seldom rule out <>, NOT IN, NOT LIKE or a pattern that begins with a wildcard.")
-	case c.dropped == 0 && measured > 1:
+	case c.dropped == 0 && measured == c.kept && measured > 1:
 		reasons = append(reasons, fmt.Sprintf("The bounds of all %s allow a match. Unless they all do match, sorting or partitioning by it would help.",
 			api.Plural(measured, "file")))
 	default:
