@@ -147,7 +147,7 @@ func (f *feed) ask(p *page, query api.WindowQuery, quietly bool) *answer[api.Win
 	result, key := f.result, p.tableKey(f.key, query)
 	query.Arrangement, query.Headless = f.view, f.columns != nil
 	a := load(p, key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
-	a.quiet, a.reads = quietly, result
+	a.quiet, a.reads, a.resumable = quietly, result, f.started()
 	f.absorb(a)
 	return a
 }

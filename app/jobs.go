@@ -25,7 +25,11 @@ type job struct {
 	progress api.Progress
 	cancel   context.CancelFunc
 	release  func()         // optional
-	reads    *client.Result // if set, its failure is that result's
+
+	// reads is the result that fails with the job. A canceled one that has shown
+	// rows is resumable; any other starts anew, since a request of it may hang.
+	reads     *client.Result
+	resumable bool
 
 	named  bool // by the frame being drawn
 	quiet  bool // in this frame, nobody is waiting for it
@@ -177,7 +181,7 @@ func (p *page) retry() {
 	broken := map[*client.Result]bool{}
 	for key, known := range p.jobs {
 		if j := known.state(); j.Err != nil {
-			broken[j.reads] = broken[j.reads] || api.CodeOf(j.Err) != api.Canceled // a canceled one can go on
+			broken[j.reads] = broken[j.reads] || api.CodeOf(j.Err) != api.Canceled || !j.resumable
 			p.forget(key)
 		}
 	}
@@ -208,7 +212,7 @@ func (p *page) pending(answers ...tracked) ui.Node {
 // the link is at fault.
 func (p *page) failure(err error, actions ...ui.Node) ui.Node {
 	retry := p.retry
-	if code := api.CodeOf(err); code == api.Invalid || code == api.BadArgument {
+	if code := api.CodeOf(err); code == api.Invalid || code == api.BadArgument || code == api.NotGranted {
 		retry = nil
 	}
 	if e := api.AsError(err); e.Prefix != "" && p.status.Access == api.AccessPlain {

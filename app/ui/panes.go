@@ -78,8 +78,12 @@ func (s *Screen) Error(err error, retry func(), actions ...Node) Node {
 	if !strings.Contains(e.Detail, "\n") { // several lines may be aligned, as with a caret
 		detail.Class("wrap")
 	}
-	return Div("error",
-		Div("error-cause", Icon("warning"), Span("", Sentence(e.Cause))),
+	class, icon := "error", "warning"
+	if e.Code == api.NotGranted { // a limit that the sender chose, and no fault
+		class, icon = "error withheld", "info"
+	}
+	return Div(class,
+		Div("error-cause", Icon(icon), Span("", Sentence(e.Cause))),
 		If(e.File != "", Div("mono wrap", Text(e.File))),
 		If(e.Detail != "", detail),
 		If(e.Next != "", El("p", "wrap", Text(e.Next))),
