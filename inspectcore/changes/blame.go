@@ -52,7 +52,6 @@ func NewBlame(t *source.Table, r BlameRequest) (*Blame, error) {
 	if b.comparer, err = newComparer(t, selected.Schema, r.Options); err != nil {
 		return nil, err
 	}
-	b.options.Memory /= commitsAhead + 1
 	b.layout = newLayout(b.fields, r.ChangeArgs, true)
 	return b, nil
 }
@@ -78,19 +77,25 @@ func (b *Blame) Read(ctx context.Context) values.Stream {
 	return b.layout.records(func(yield func(chunk, error) bool) {
 		quiet := quietly(ctx)
 		planned := parallel.Flatten(quiet, b.steps(quiet), func() int { return plansAhead }, 2, b.plan)
-		done := 0
+		done, ahead := 0, commitsAhead
 		withRows := func(yield func(step, error) bool) {
 			for s, err := range planned {
 				if s.commit != nil {
 					done++
 					progress.Step(ctx, "commits", done, len(b.ancestry))
 				}
-				if (err != nil || len(s.change.removed)+len(s.change.added) > 0) && !yield(s, err) {
+				if err == nil && len(s.change.removed)+len(s.change.added) == 0 {
+					continue
+				}
+				if ahead = commitsAhead; s.change.records() > groupRows {
+					ahead = 0 // a large one is read alone
+				}
+				if !yield(s, err) {
 					return
 				}
 			}
 		}
-		parallel.Flatten(quiet, withRows, func() int { return commitsAhead }, 2, b.changesOf)(yield)
+		parallel.Flatten(quiet, withRows, func() int { return ahead }, 2, b.changesOf)(yield)
 	})
 }
 

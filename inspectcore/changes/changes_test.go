@@ -214,3 +214,41 @@ func TestAMissingFileEndsADiffAndABlameByName(t *testing.T) {
 		}
 	}
 }
+
+// Each rewrite is too large for its memory, and takes one of the ways in which such a change is read.
+func TestLargeRewritesEqualTheModel(t *testing.T) {
+	for seed := range tabletest.Seeds(8) {
+		rng, model := rand.New(rand.NewPCG(seed, 5)), orders(t, 2, 0)
+		model.FileRows, model.GroupRows = 2000, 70+rng.IntN(200)
+		inOrder, repeats, next := seed&1 == 0, seed&6 == 6, int32(0)
+		fresh := func() row {
+			if next++; repeats && rng.IntN(20) == 0 {
+				return row{1: next - 1, 2: "new"}
+			}
+			return row{1: next, 2: "new"}
+		}
+		all := make([]row, 900)
+		for i := range all {
+			all[i] = fresh()
+		}
+		from, places := model.Append(all...), rng.Perm(len(all))
+		to := model.CopyOnWrite(func(r row) ([]row, bool) {
+			if !inOrder {
+				r[1] = int32(places[r[1].(int32)%900])
+			}
+			if rng.IntN(4) > 0 {
+				r[3] = rng.Int32N(3)
+			}
+			return [][]row{{}, {fresh(), r}, {r}}[min(rng.IntN(20), 2)], true
+		})
+		table, schema := model.Open(), model.Schema()
+		for keyID, key := range [][]string{nil, {"id"}} {
+			for _, memory := range []int64{20_000, 40_000} {
+				records := collect(t, lastCommit(table, changes.Options{Key: key, Memory: memory}).Read(t.Context()))
+				if d := cmp.Diff(modelDiff(model, from, to, schema, keyID, everyRow), lines(t, schema, records)); d != "" {
+					t.Fatalf("seed %d, key %q, memory %d (-want +got):\n%s", seed, key, memory, d)
+				}
+			}
+		}
+	}
+}

@@ -15,6 +15,18 @@ import (
 // fileChange is the rows that one side has and the other lacks, before equal ones cancel.
 type fileChange struct{ removed, added []rows.Task }
 
+func (c fileChange) sides() [2][]rows.Task { return [2][]rows.Task{c.removed, c.added} }
+
+// records is a guide to the work, never part of an answer.
+func (c fileChange) records() (n int64) {
+	for _, task := range slices.Concat(c.removed, c.added) {
+		n += recorded(task)
+	}
+	return n
+}
+
+func recorded(task rows.Task) int64 { return min(max(task.File.RecordCount, 1), 1<<40) }
+
 // finder works out which files differ between two snapshots. It compares live
 // files and ignores the status of entries, which writers get wrong. A manifest
 // that both snapshots list is read only if it bears on a file that differs.

@@ -60,10 +60,9 @@ func (c *comparer) groups(change fileChange) []fileChange {
 	return groups
 }
 
-// recordCount is a guide to the work, never part of an answer.
 func recordCount(members []member) (n int64) {
 	for _, m := range members {
-		n += min(max(m.File.RecordCount, 1), 1<<40)
+		n += recorded(m.Task)
 	}
 	return n
 }

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"errors"
 	"hash/maphash"
 	"iter"
 	"math"
@@ -42,25 +43,41 @@ func (c *comparer) netGroup(ctx context.Context, change fileChange) chunks {
 		return allOf(c.reader.Read(ctx, rows.TasksOf(change.removed...)), deleted)
 	}
 	return func(yield func(chunk, error) bool) {
-		b := &bag{key: c.key, memory: c.options.Memory, seed: maphash.MakeSeed(), high: math.MaxUint64}
-		for open := true; ; {
-			if open {
-				more, err := c.fill(ctx, b, change, yield)
-				if err != nil {
-					yield(chunk{}, err)
-				}
-				if !more {
-					return
-				}
+		err := c.inPasses(ctx, change, true, yield)
+		if errors.Is(err, errOverflow) {
+			var m *matching
+			if m, err = c.match(ctx, change); m != nil {
+				err = c.streamed(ctx, change, *m, yield)
+			} else if err == nil {
+				err = c.inPasses(ctx, change, false, yield)
 			}
-			out := emitter{ctx: ctx, bag: b, yield: yield}
-			if !out.all() || b.high == math.MaxUint64 {
-				return
-			}
-			full := b
-			b, open = full.next()
-			b.adopt(full, out.postponed)
 		}
+		if err != nil {
+			yield(chunk{}, err)
+		}
+	}
+}
+
+// errOverflow ends a first pass, before it has yielded anything, in favour of streaming.
+var errOverflow = errors.New("the change outgrows its bag")
+
+// inPasses compares the sides in a bag, a range of hashes at a time.
+func (c *comparer) inPasses(ctx context.Context, change fileChange, mayStream bool, yield func(chunk, error) bool) error {
+	b := &bag{key: c.key, memory: c.options.Memory, seed: maphash.MakeSeed(), high: math.MaxUint64}
+	mayStream = mayStream && change.records() <= c.options.Memory/markBytes
+	for open := true; ; {
+		if open {
+			if more, err := c.fill(ctx, b, change, mayStream, yield); !more {
+				return err
+			}
+		}
+		out := emitter{ctx: ctx, bag: b, yield: yield}
+		if !out.all() || b.high == math.MaxUint64 {
+			return nil
+		}
+		full := b
+		b, open = full.next()
+		b.adopt(full, out.postponed)
 	}
 }
 
@@ -99,16 +116,13 @@ func (s *side) advance() (err error) {
 // fill reads both sides into the bag. They advance in step, so that the rows of
 // a rewrite that keeps their order cancel as they come. If one side has no rows
 // the other's go straight to yield, and more is false.
-func (c *comparer) fill(ctx context.Context, b *bag, change fileChange, yield func(chunk, error) bool) (more bool, err error) {
+func (c *comparer) fill(ctx context.Context, b *bag, change fileChange, mayStream bool, yield func(chunk, error) bool) (more bool, err error) {
 	both := [2]*side{{kind: deleted, sign: -1}, {kind: inserted, sign: 1}}
-	total := 0
-	for i, tasks := range [][]rows.Task{change.removed, change.added} {
+	total := int(change.records())
+	for i, tasks := range change.sides() {
 		next, stop := iter.Pull2(c.reader.Eager().Read(quietly(ctx), rows.TasksOf(tasks...)))
 		defer stop()
 		both[i].next = next
-		for _, task := range tasks {
-			total += int(task.File.RecordCount)
-		}
 	}
 	first := func(_ context.Context, s *side) (*side, error) { return s, s.advance() }
 	if _, err := parallel.Map(ctx, both[:], len(both), first); err != nil {
@@ -124,6 +138,9 @@ func (c *comparer) fill(ctx context.Context, b *bag, change fileChange, yield fu
 			b.add(s.batch, s.sign)
 		} else if !yield(uniform(s.batch, s.kind), nil) {
 			return false, nil
+		}
+		if mayStream && b.rest != nil {
+			return false, errOverflow
 		}
 		s.taken += s.batch.NumRows()
 		done := int(both[0].taken + both[1].taken)

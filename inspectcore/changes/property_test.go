@@ -138,7 +138,7 @@ func TestBlameEqualsTheModel(t *testing.T) {
 			for range 4 {
 				options, keyID := randomOptions(rng, schema)
 				filter := tabletest.RandomFilter(rng, schema, 1)
-				options.Where, options.Memory = filter.Text, 4*options.Memory // several commits share it
+				options.Where = filter.Text
 				blame, err := changes.NewBlame(table, changes.BlameRequest{Options: options})
 				if err != nil {
 					t.Fatal(err)

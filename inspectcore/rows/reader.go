@@ -201,7 +201,7 @@ const (
 	maxGroup      = 256
 	maxFilesAhead = 12
 	maxPartsAhead = 3 // each holds some 25 MB, and its columns are decoded in parallel anyway
-	batchesAhead  = 3
+	batchesAhead  = 2
 	// A caller that has taken this many rows is not just filling a screen.
 	firstRows = 1_000
 	bulkRows  = 50_000
@@ -222,7 +222,7 @@ func (p *pace) bulk() bool {
 func (p *pace) filesAhead() int { return p.ahead(p.files, maxFilesAhead) }
 
 func (p *pace) partsAhead() int {
-	return p.ahead(p.parts, min(max(runtime.GOMAXPROCS(0), 2), maxPartsAhead))
+	return p.ahead(p.parts, min(runtime.GOMAXPROCS(0), maxPartsAhead))
 }
 
 func (p *pace) ahead(done, most int) int {

@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	batchRows  = 16 << 10
+	batchRows  = 8 << 10
 	batchBytes = 8 << 20
 
 	// windowBytes is how much of a row group is held at once, shared among its
 	// columns by their sizes so that they run out together.
-	windowBytes    = 8 << 20
+	windowBytes    = 4 << 20
 	minWindowBytes = 32 << 10
 	// usualPageRows is where the common writers end a page.
 	usualPageRows  = 20_000
