@@ -83,8 +83,11 @@ func (l *tableList) settle(p *page) {
 	if l.reveal = height == 0; l.reveal {
 		return // the pane is closed
 	}
-	top := l.cursor * ui.RowHeight
-	tree.Set("scrollTop", min(max(tree.Get("scrollTop").Int(), top+ui.RowHeight-height), top))
+	top, now := l.cursor*ui.RowHeight, tree.Get("scrollTop").Int()
+	if top < now-height || top > now+2*height {
+		now = top - height/2 // after a jump, show both neighbours
+	}
+	tree.Set("scrollTop", min(max(now, top+ui.RowHeight-height), top))
 	if l.measure(tree) {
 		p.Again()
 	}

@@ -82,7 +82,9 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	if _, err := io.Copy(watched(w), object); err != nil {
-		panic(http.ErrAbortHandler) // the status is sent, so only a broken connection can tell the client
+		// The status is settled, so only a reply that breaks off can tell the client.
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
 	}
 	return nil
 }

@@ -75,6 +75,7 @@ type Server struct {
 	URL string
 	// Page is the page's address, without the token or a fragment.
 	Page string
+	PID  int
 	// Stop ends it. The end of the test does too.
 	Stop func()
 }
@@ -92,7 +93,7 @@ func Serve(t testing.TB, env []string, args ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := &Server{Stop: sync.OnceFunc(func() {
+	server := &Server{PID: command.Process.Pid, Stop: sync.OnceFunc(func() {
 		_ = command.Process.Signal(os.Interrupt) // it may have ended already
 		defer time.AfterFunc(2*time.Second, func() { _ = command.Process.Kill() }).Stop()
 		_ = command.Wait()

@@ -28,15 +28,17 @@ func CORSAdvice(location, origin string) *Error {
   "responseHeader": ["Range", "Content-Range"], "maxAgeSeconds": 3600}]`, quoted)
 	case scheme == "azblob" || strings.HasPrefix(scheme, "abfs") || strings.HasPrefix(scheme, "wasb") ||
 		has(".core.windows.net/") || has("sv=") && has("sig="):
-		e.Next = "Add this rule to the storage account:"
-		e.Detail = fmt.Sprintf(`az storage cors add --account-name ACCOUNT --services b --methods GET \
-  --origins %s --allowed-headers Range --exposed-headers Content-Range --max-age 3600`, quoted)
+		e.Next = "Run this command to add the rule to the storage account."
+		e.Detail = fmt.Sprintf(`az storage cors add --account-name ACCOUNT --services b \
+  --methods GET --origins %s \
+  --allowed-headers Range --exposed-headers Content-Range --max-age 3600`, quoted)
 	case strings.HasPrefix(scheme, "s3") || has("X-Amz-Signature=", ".amazonaws.com/"):
 		e.Next = "Add this rule to the bucket's, in cors.json, and run: aws s3api put-bucket-cors --bucket BUCKET --cors-configuration file://cors.json"
-		e.Detail = fmt.Sprintf(`{"CORSRules": [{"AllowedOrigins": [%s], "AllowedMethods": ["GET"],
-  "AllowedHeaders": ["Range"], "ExposeHeaders": ["Content-Range"], "MaxAgeSeconds": 3600}]}`, quoted)
+		e.Detail = fmt.Sprintf(`{"CORSRules": [{"AllowedOrigins": [%s],
+  "AllowedMethods": ["GET"], "AllowedHeaders": ["Range"],
+  "ExposeHeaders": ["Content-Range"], "MaxAgeSeconds": 3600}]}`, quoted)
 	default:
-		e.Next = "Have the host send these headers:"
+		e.Next = "Have the host send these headers."
 		e.Detail = "Access-Control-Allow-Origin: " + origin +
 			"\nAccess-Control-Allow-Headers: Range\nAccess-Control-Expose-Headers: Content-Range"
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gcs "cloud.google.com/go/storage"
@@ -114,6 +117,23 @@ func noGoogleCredentials(err error) *api.Error {
 		Try("Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS to a service account's key file. A public bucket opens as https://storage.googleapis.com/BUCKET/….")
 	e.Detail, e.Err = withoutQueries(err.Error()), err
 	return e
+}
+
+// open ends a read that keeps breaking off, which the SDK would resume for
+// ever and without a pause.
+func (b *gcsBucket) open(ctx context.Context, key string, offset, length int64) (*Object, error) {
+	const mostRequests = 4
+	var requests atomic.Int32
+	ctx, stop := context.WithCancelCause(ctx)
+	object, err := b.portable.open(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) {
+		if requests.Add(1) > mostRequests {
+			stop(io.ErrUnexpectedEOF)
+		}
+	}}), key, offset, length)
+	if err != nil {
+		stop(err)
+	}
+	return object, err
 }
 
 // iamKeyLife is how long Google promises to keep a key that it signs with.
