@@ -18,12 +18,12 @@ type chunk struct {
 	schema *iceberg.Schema
 	key    []input.Column
 	rows   []input.Row
-	byKey  map[string]int
+	byKey  *keyIndex
 	buf    []byte
 }
 
 func newChunk(source input.Source, schema *iceberg.Schema, key []input.Column) *chunk {
-	return &chunk{source: source, schema: schema, key: key, byKey: map[string]int{}}
+	return &chunk{source: source, schema: schema, key: key, byKey: newKeyIndex()}
 }
 
 // keyColumns resolves a key, which by default is the schema's identifier fields.
@@ -69,11 +69,11 @@ func (c *chunk) add(row input.Row) error {
 		}
 		c.buf = values.AppendValueKey(c.buf, v)
 	}
-	if first, seen := c.byKey[string(c.buf)]; seen {
+	if first, seen := c.byKey.find(c.buf); seen {
 		return c.source.Fault(row.At, api.Errorf(api.Ambiguous, "duplicate key: %s is also on %s, in the same chunk", c.describeKey(row), c.source.Place(c.rows[first].At)).
 			Try("Keep one row for each key, or add columns to --key."))
 	}
-	c.byKey[string(c.buf)] = len(c.rows)
+	c.byKey.add(c.buf, len(c.rows))
 	c.rows = append(c.rows, row)
 	return nil
 }
@@ -97,13 +97,25 @@ func (c *chunk) describeKey(row input.Row) string {
 func (c *chunk) filter() (*expr.Predicate, error) {
 	tests := make([]expr.Expr, len(c.key))
 	for i, column := range c.key {
-		set := make([]any, len(c.rows))
-		for n, row := range c.rows {
-			set[n] = column.In(row.Values)
-		}
-		tests[i] = expr.In(column.Field.ID, set)
+		tests[i] = expr.In(column.Field.ID, c.distinct(column))
 	}
 	return expr.Bind(expr.And(tests...), c.schema.Fields(), true)
+}
+
+// distinct returns the values of a key column. Those of a composite key repeat, and would be slow to sort.
+func (c *chunk) distinct(column input.Column) (set []any) {
+	seen := map[string]bool{}
+	for _, row := range c.rows {
+		v := column.In(row.Values)
+		if len(c.key) > 1 {
+			if c.buf = values.AppendValueKey(c.buf[:0], v); seen[string(c.buf)] {
+				continue
+			}
+			seen[string(c.buf)] = true
+		}
+		set = append(set, v)
+	}
+	return set
 }
 
 // under restates the chunk for a schema that came after its rows were read.

@@ -127,7 +127,7 @@ func (d *delta) findKeysIn(ctx context.Context, reader *rows.Reader, task rows.T
 		keys := batch.Columns()[1:]
 		for n, position := range batch.Column(0).(*array.Int64).Int64Values() {
 			key = rows.AppendRowKey(key[:0], keys, n)
-			if i, ok := d.byKey[string(key)]; ok {
+			if i, ok := d.byKey.find(key); ok {
 				found.positions, found.incoming = append(found.positions, position), append(found.incoming, i)
 			}
 		}

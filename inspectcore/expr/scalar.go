@@ -73,6 +73,9 @@ func (p *Predicate) passes(v any) bool {
 func valueTest(op Op, args []any) test {
 	switch widen(args[0]).(type) {
 	case int64:
+		if test := denseTest(op, args); test != nil {
+			return test
+		}
 		return typedTest(op, args, cmp.Compare[int64])
 	case float64:
 		test := typedTest(op, args, values.CompareFloats[float64])
@@ -90,6 +93,29 @@ func valueTest(op Op, args []any) test {
 		return typedTest(op, args, strings.Compare)
 	}
 	return typedTest(op, args, decimal128.Num.Cmp)
+}
+
+// denseTest tests a list of whole numbers that lie close together, such as ids
+// or positions, by a bit set, which beats a map severalfold. Otherwise it is nil.
+func denseTest(op Op, args []any) func(int64) bool {
+	const mostWordsPerValue = 8
+	if op != OpIn && op != OpNotIn {
+		return nil
+	}
+	lowest := widen(slices.MinFunc(args, compare)).(int64)
+	words := uint64(widen(slices.MaxFunc(args, compare)).(int64)-lowest)/64 + 1
+	if words > mostWordsPerValue*uint64(len(args)) {
+		return nil
+	}
+	set := make([]uint64, words)
+	for _, arg := range args {
+		at := uint64(widen(arg).(int64) - lowest)
+		set[at/64] |= 1 << (at % 64)
+	}
+	return func(v int64) bool {
+		at := uint64(v - lowest)
+		return (at/64 < words && set[at/64]>>(at%64)&1 == 1) == (op == OpIn)
+	}
 }
 
 func typedTest[T comparable](op Op, args []any, order func(a, b T) int) func(T) bool {

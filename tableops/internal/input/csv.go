@@ -223,7 +223,7 @@ func (r *csvReader) row(cells []cell) ([]any, error) {
 		width--
 	}
 	if len(cells) < width || len(cells) > len(r.header) && filled(cells[len(r.header):]) > 0 {
-		return nil, api.Errorf(api.BadArgument, "it has %d fields, but the header on line %d has %d", len(cells), r.line, width).
+		return nil, api.Errorf(api.BadArgument, "it has %s, but the header on line %d has %d", api.Plural(len(cells), "field"), r.line, width).
 			Try("Put quotes around a value that holds %q, and remove any note below the rows.", string(r.separator))
 	}
 	row := r.table.newRow()
