@@ -24,7 +24,7 @@ type job struct {
 	running  bool
 	progress api.Progress
 	cancel   context.CancelFunc
-	release  func()         // optional
+	release  func() // optional
 
 	// reads is the result that fails with the job. A canceled one that has shown
 	// rows is resumable; any other starts anew, since a request of it may hang.
