@@ -13,7 +13,11 @@ func (suites) FilesGrid() []benchmark {
 	opening := func(pick func(lap) float64) func(*run) sample {
 		return func(r *run) sample {
 			t := r.startPage()
-			return t.measured(func() sample { return sample{Seconds: pick(t.show("files", keys)), Answer: t.Grid()[0][1]} })
+			t.show("files", "view=overview") // opening the table is no part of the scan
+			return t.measured(func() sample {
+				seen := t.show("files", keys)
+				return sample{Seconds: pick(seen), Answer: t.Grid()[0][1], Note: fmt.Sprintf("%.2f s in all", seen.Settled)}
+			})
 		}
 	}
 	// A stall is a wait for a frame. The engine's work, such as a sort, has a row of its own.

@@ -48,3 +48,40 @@ func (a *arena[T]) clone(items []T) []T {
 	a.chunk = append(a.chunk, items...)
 	return a.cut()
 }
+
+// storage is the memory of one manifest's entries.
+type storage struct {
+	entries []Entry
+	bytes   arena[byte]
+	longs   arena[int64]
+	counts  arena[Stat[int64]]
+	bounds  arena[Stat[[]byte]]
+}
+
+func (s *storage) reset() {
+	s.entries = s.entries[:0]
+	s.bytes.reset()
+	s.longs.reset()
+	s.counts.reset()
+	s.bounds.reset()
+}
+
+// spareStorage holds memory for the next manifests. A nil one keeps none.
+type spareStorage chan *storage
+
+func (spare spareStorage) take() *storage {
+	select {
+	case s := <-spare:
+		s.reset()
+		return s
+	default:
+		return new(storage)
+	}
+}
+
+func (spare spareStorage) give(s *storage) {
+	select {
+	case spare <- s:
+	default:
+	}
+}

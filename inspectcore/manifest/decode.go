@@ -26,23 +26,6 @@ type entryDecoder struct {
 	copied    avro.Decoder // of an entry's bounds
 }
 
-// storage is the memory of one manifest's entries.
-type storage struct {
-	entries []Entry
-	bytes   arena[byte]
-	longs   arena[int64]
-	counts  arena[Stat[int64]]
-	bounds  arena[Stat[[]byte]]
-}
-
-func (s *storage) reset() {
-	s.entries = s.entries[:0]
-	s.bytes.reset()
-	s.longs.reset()
-	s.counts.reset()
-	s.bounds.reset()
-}
-
 func (r *entryDecoder) readEntry(d *avro.Decoder) {
 	r.entries = append(r.entries, Entry{
 		Manifest: r.file, SpecID: r.file.SpecID, Partition: r.noValues,

@@ -191,7 +191,9 @@ type helper struct {
 	trimmed int
 }
 
-func (*helper) Start() int { return 1 }
+func (*helper) Capacity() int { return 1 }
+
+func (*helper) Start() {}
 
 func (h *helper) Trim(_ context.Context, options string, data []byte) []byte {
 	h.mu.Lock()
@@ -211,10 +213,12 @@ func sameWithHelper(t *testing.T, table *source.Table, file manifest.File, optio
 	large.Length = 1 << 30 // small scans are not shared
 	read := func(offload source.Offloader) (text string, err error) {
 		table.Offload = offload
-		for entries, err := range manifest.Map(t.Context(), table, []manifest.File{file, large}, options, describe) {
-			return entries, err
+		for entries, err := range manifest.Reduce(t.Context(), table, []manifest.File{file, file, large}, options, describe) {
+			if text += entries; err != nil {
+				return "", err
+			}
 		}
-		return "", nil
+		return text, nil
 	}
 	h := &helper{}
 	want, wantErr := read(nil)

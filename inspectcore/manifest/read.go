@@ -61,49 +61,62 @@ func Map[R any](
 func Reduce[R any](
 	ctx context.Context, t *source.Table, files []File, options Options, use func(*File, []Entry) (R, error),
 ) iter.Seq2[R, error] {
-	return mapEntries(ctx, t, files, options, make(chan *storage, runtime.GOMAXPROCS(0)+1), use)
+	return mapEntries(ctx, t, files, options, make(spareStorage, runtime.GOMAXPROCS(0)+1), use)
 }
 
 func mapEntries[R any](
-	ctx context.Context, t *source.Table, files []File, options Options, spare chan *storage, use func(*File, []Entry) (R, error),
+	ctx context.Context, t *source.Table, files []File, options Options, spare spareStorage, use func(*File, []Entry) (R, error),
 ) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		r, ahead := &reader{table: t, options: options}, newPrefetcher(ctx, t, files)
-		trim, helpers := offloaded(t, files, options)
+		helpers, width := offloader(t, files), runtime.GOMAXPROCS(0)+1
+		if helpers != nil {
+			width += helpers.Capacity()
+		}
+		// On one thread the first manifest goes alone, so that its rows show at once.
+		firstUsed := make(chan struct{})
+		release := sync.OnceFunc(func() { close(firstUsed) })
+		if runtime.GOMAXPROCS(0) > 1 {
+			release()
+		}
 		places := make([]int, len(files))
 		for i := range places {
 			places[i] = i
 		}
 		work := func(ctx context.Context, i int) (result R, err error) {
+			if i > 0 {
+				select {
+				case <-firstUsed:
+				case <-ctx.Done():
+					return result, ctx.Err()
+				}
+			}
 			data, err := ahead.take(i)
 			if err != nil {
 				return result, err
 			}
-			trimmed, memory := trim(ctx, data), new(storage)
-			select {
-			case memory = <-spare:
-				memory.reset()
-			default:
+			var trimmed []byte
+			if i > 0 {
+				trimmed = r.trim(ctx, helpers, data)
 			}
+			memory := spare.take()
+			defer spare.give(memory)
 			entries, err := r.decode(ctx, &files[i], data, trimmed, memory)
-			if err == nil {
-				result, err = use(&files[i], entries)
+			if err != nil {
+				return result, err
 			}
-			select {
-			case spare <- memory:
-			default:
-			}
-			return result, err
+			return use(&files[i], entries)
 		}
 		done := 0
-		for result, err := range parallel.Ordered(ctx, places, runtime.GOMAXPROCS(0)+1+helpers, work) {
+		for result, err := range parallel.Ordered(ctx, places, width, work) {
 			done++
 			progress.Step(ctx, "manifests", done, len(files))
 			if !yield(result, err) || err != nil {
 				return
 			}
+			release()
 		}
 	}
 }

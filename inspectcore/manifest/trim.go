@@ -83,17 +83,25 @@ func eachTrimmed(ctx context.Context, trimmed []byte, read func(*avro.Decoder)) 
 	return new(avro.Decoder).Each(trimmed[countBytes:], int64(binary.LittleEndian.Uint64(trimmed)), interruptible(ctx, read))
 }
 
-// offloaded returns a function that has a manifest trimmed by a helper, and how
-// many calls of it can be under way. It gives nil for a manifest that must be
-// decoded whole, which is also how a damaged one gets its error.
-func offloaded(t *source.Table, files []File, options Options) (trim func(context.Context, []byte) []byte, atOnce int) {
+// offloader returns the table's helpers, or nil if the manifests are too few to share.
+func offloader(t *source.Table, files []File) source.Offloader {
 	var total int64
 	for i := range files {
 		total += files[i].Length
 	}
-	if t.Offload == nil || len(files) < 2 || total < minOffloadBytes {
-		return func(context.Context, []byte) []byte { return nil }, 0
+	if len(files) < 2 || total < minOffloadBytes {
+		return nil
 	}
-	encoded, _ := json.Marshal(options) // a plain struct
-	return func(ctx context.Context, data []byte) []byte { return t.Offload.Trim(ctx, string(encoded), data) }, t.Offload.Start()
+	return t.Offload
+}
+
+// trim gives nil for a manifest that must be decoded whole, which is also how
+// a damaged one gets its error.
+func (r *reader) trim(ctx context.Context, helpers source.Offloader, data []byte) []byte {
+	if helpers == nil {
+		return nil
+	}
+	helpers.Start()
+	options, _ := json.Marshal(r.options) // a plain struct
+	return helpers.Trim(ctx, string(options), data)
 }

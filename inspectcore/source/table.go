@@ -28,8 +28,10 @@ type Options struct {
 // Offloader runs a manifest.Trimmer on other threads. Natively goroutines do as
 // well, so there is none.
 type Offloader interface {
-	// Start has the threads started, and returns how many manifests they take at once.
-	Start() int
+	// Capacity is how many manifests the threads take at once.
+	Capacity() int
+	// Start has the threads started, unless they are running.
+	Start()
 	// Trim gives nil if no thread is free, or if the work fails.
 	Trim(ctx context.Context, options string, manifest []byte) []byte
 }

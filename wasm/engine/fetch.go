@@ -27,7 +27,7 @@ func fetcher(worker js.Value) remote.Fetcher {
 			return remote.Response{}, err
 		}
 		return remote.Response{
-			Status: reply.Get("status").Int(), Body: jsutil.Take(reply.Get("body")),
+			Status: reply.Get("status").Int(), Body: take(worker, reply.Get("body")),
 			ContentRange: reply.Get("contentRange").String(), ContentType: reply.Get("contentType").String(),
 		}, nil
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/source"
-	"github.com/bergscope/bergscope/wasm/jsutil"
 )
 
 const (
@@ -48,18 +47,19 @@ func newOffloader(worker js.Value) source.Offloader {
 	return &helperPool{worker: worker, size: min(cores.Int()-1, maxHelpers)}
 }
 
-func (p *helperPool) Start() int {
+func (p *helperPool) Capacity() int { return p.size * helperQueue }
+
+func (p *helperPool) Start() {
 	for len(p.helpers) < p.size {
 		p.helpers = append(p.helpers, p.spawn())
 	}
-	return p.size * helperQueue
 }
 
 func (p *helperPool) spawn() *helper {
 	h := &helper{port: p.worker.Call("spawn", "helper")}
 	listener := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		if h.ready {
-			h.waiting[0] <- jsutil.Take(args[0].Get("data"))
+			h.waiting[0] <- take(p.worker, args[0].Get("data"))
 			h.waiting = h.waiting[1:]
 		}
 		h.ready = true
@@ -89,7 +89,7 @@ func (p *helperPool) Trim(ctx context.Context, options string, data []byte) []by
 	if free == nil {
 		return nil
 	}
-	reply, array := make(chan []byte, 1), jsutil.Array(data)
+	reply, array := make(chan []byte, 1), lend(p.worker, data)
 	free.waiting = append(free.waiting, reply)
 	free.port.Call("postMessage", []any{options, array}, transferred(array))
 	select {
@@ -110,7 +110,7 @@ func serveHelper(worker js.Value) {
 		size := task.Index(1).Length()
 		data = slices.Grow(data[:0], size)[:size]
 		js.CopyBytesToGo(data, task.Index(1))
-		jsutil.Free(task.Index(1))
+		worker.Call("recycle", task.Index(1))
 		return trimmer.Trim(task.Index(0).String(), data)
 	}
 	port := worker.Get("port")
@@ -119,20 +119,11 @@ func serveHelper(worker js.Value) {
 		if task.IsNull() {
 			return js.Global().Call("close")
 		}
-		trimmed, err := trim(task)
-		if err != nil {
-			trimmed = nil
+		array := js.Null()
+		if trimmed, err := trim(task); err == nil {
+			array = lend(worker, trimmed)
 		}
-		array := jsutil.Array(trimmed)
 		return port.Call("postMessage", array, transferred(array))
 	}))
 	port.Call("postMessage", nil)
-}
-
-// transferred lists the buffer of a Uint8Array, or of null, for postMessage to hand over.
-func transferred(array js.Value) []any {
-	if array.IsNull() {
-		return []any{}
-	}
-	return []any{array.Get("buffer")}
 }

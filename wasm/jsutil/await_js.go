@@ -69,21 +69,6 @@ func Bytes(array js.Value) []byte {
 	return data
 }
 
-// Take is [Bytes] for an array that is all of its buffer and is not needed
-// again. It frees the buffer, which the collector would leave for tens of MB.
-func Take(array js.Value) []byte {
-	data := Bytes(array)
-	Free(array)
-	return data
-}
-
-// Free frees the buffer of a Uint8Array, or of null, where the browser can.
-func Free(array js.Value) {
-	if array.Truthy() && array.Get("buffer").Get("transfer").Truthy() {
-		array.Get("buffer").Call("transfer", 0)
-	}
-}
-
 // Array copies data into a new Uint8Array. Nil gives null.
 func Array(data []byte) js.Value {
 	if data == nil {

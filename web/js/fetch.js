@@ -1,3 +1,4 @@
+import { borrow, maxSpareBytes } from "./buffers.js";
 import { BergscopeError } from "./failure.js";
 
 /**
@@ -21,15 +22,42 @@ export async function fetchBytes(url, range, body, signal, maxBytes = Infinity) 
     response.body?.cancel().catch(() => {});
     throw new BergscopeError({ code: "too_large", cause: "the reply is too large" });
   }
-  const buffer = await response.arrayBuffer().catch(() => {
+  const bytes = await readBody(response).catch(() => {
     throw new BergscopeError({ code: "unavailable", cause: "the connection was dropped during the reply", next: "Try again." });
   });
   return {
     status: response.status,
     contentRange: header("Content-Range"),
     contentType: header("Content-Type"),
-    body: new Uint8Array(buffer),
+    body: bytes,
   };
+}
+
+/**
+ * Reads a reply of middling size into a spare buffer, where the browser can.
+ * @param {Response} response
+ */
+async function readBody(response) {
+  const expected = Number(response.headers.get("Content-Length"));
+  const reader = expected > 32 << 10 && expected < maxSpareBytes && readerIntoBuffers(response);
+  if (!reader) return new Uint8Array(await response.arrayBuffer());
+  // Only a read with room left can tell of the end. A compressed reply outgrows its stated length.
+  for (let { buffer } = borrow(expected + 1), size = 0; ; ) {
+    const { done, value } = await reader.read(new Uint8Array(buffer, size));
+    if (!value) throw new Error("the reply was canceled");
+    [buffer, size] = [value.buffer, size + value.length];
+    if (done) return new Uint8Array(buffer, 0, size);
+    if (size === buffer.byteLength) buffer = buffer.transferToFixedLength(2 * size);
+  }
+}
+
+/** @param {Response} response */
+function readerIntoBuffers(response) {
+  try {
+    return response.body?.getReader({ mode: "byob" });
+  } catch {
+    return undefined;
+  }
 }
 
 /**

@@ -1,5 +1,6 @@
 // Runs the engine in a Web Worker. The first message brings the compiled module.
 import "./wasm_exec.js";
+import { borrow, recycle } from "./buffers.js";
 import { fetchBytes } from "./fetch.js";
 import { link } from "./rpc.js";
 
@@ -36,6 +37,8 @@ async function start({ data: { module, role, base, port } }) {
     base,
     port, // to whoever started this worker
     fetch: fetchBytes,
+    borrow,
+    recycle,
     link,
     /** Calls back after the messages that are waiting, with none of a timer's delay. */
     nextTurn(/** @type {() => void} */ callback) {
