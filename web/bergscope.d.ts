@@ -92,6 +92,8 @@ export interface Table {
   diff<F extends Format = "jsonl">(from: Id, to: Id, options?: Options<F, ChangesQuery>): Answer<F>;
   /** Each change to the matching rows, oldest first. A string is the `where`. */
   blame<F extends Format = "jsonl">(options: string | Options<F, ChangesQuery & Selector & { where: string }>): Answer<F>;
+  /** Where each cell of the matching rows came from: its file, position and commit. A string is the `where`. */
+  why<F extends Format = "jsonl">(options: string | Options<F, Omit<Query, "count"> & Selector & { where: string }>): Answer<F>;
   /** One record per finding. */
   check<F extends Format = "jsonl">(options?: Options<F, Selector & { allSnapshots?: boolean }>): Answer<F>;
   /** Frees the table, and rejects the calls still under way. */

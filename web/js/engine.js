@@ -1,7 +1,6 @@
 import { BergscopeError, detailsOf } from "./failure.js";
 import { files, siteFolder } from "./files.js";
 import { link } from "./rpc.js";
-import { compile } from "./wasm.js";
 
 /**
  * The messages are api.Call and api.Reply in Go; this file only carries them.
@@ -29,8 +28,6 @@ export class Engine {
   #pending = new Map();
   #lastId = 0;
   #binary = firstEngine;
-  /** @type {Promise<WebAssembly.Module> | undefined} */
-  #module;
   /** @type {{worker: Worker, port: MessagePort} | undefined} */
   #running;
   #hasDied = false;
@@ -59,15 +56,9 @@ export class Engine {
     link(services.port1, this.#services);
     calls.port1.postMessage(services.port2, [services.port2]);
     calls.port1.onmessage = whileRunning(({ data }) => this.#receive(JSON.parse(data.reply), data.body));
-    worker.onmessage = whileRunning(({ data }) => this.#died(data.died));
+    worker.onmessage = whileRunning(({ data }) => (data.unloadable ? this.#couldNotLoad(data.unloadable) : this.#died(data.died)));
     worker.onerror = whileRunning((event) => this.#died(event.message ?? "its script could not be loaded"));
-    (this.#module ??= compile(this.#binary)).then(
-      (module) => worker.postMessage({ module, role: "engine", base: siteFolder, port: calls.port2 }, [calls.port2]),
-      whileRunning((error) => {
-        [this.#module, this.#binary] = [undefined, firstEngine];
-        this.stop(error);
-      }),
-    );
+    worker.postMessage({ module: this.#binary, role: "engine", base: siteFolder, port: calls.port2 }, [calls.port2]);
     return calls.port1;
   }
 
@@ -151,11 +142,17 @@ export class Engine {
   /** Changes to the engine that has every format, and asks it what was being asked. */
   #loadEveryFormat() {
     this.#terminate();
-    [this.#module, this.#binary] = [undefined, fullEngine];
+    this.#binary = fullEngine;
     for (const [id, { call, onReply }] of this.#pending) {
       onReply?.({ id, progress: { stage: "loading more file formats", done: 0, total: 0 } });
       this.start().postMessage(JSON.stringify(call));
     }
+  }
+
+  /** @param {import("./failure.js").Details} details */
+  #couldNotLoad(details) {
+    this.#binary = firstEngine;
+    this.stop(new BergscopeError(details));
   }
 
   /** @param {string} lastWords */

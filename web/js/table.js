@@ -36,6 +36,9 @@ const same = (_name, value) => value;
 /** @type {(name: string, value: any) => string[]} */
 const names = (_name, value) => (typeof value === "string" ? value.split(",").map((name) => name.trim()) : value);
 
+/** @type {(given: string | object) => object} */
+const withFilter = (given) => (typeof given === "string" ? { where: given } : given);
+
 const selector = { snapshot: text, ref: text, asOf: text, schema: text };
 const query = { select: names, where: same, limit: same, count: same };
 const ordering = { orderBy: same, ignoreCase: same };
@@ -53,6 +56,7 @@ const optionsOf = {
   lineage: { field: text },
   diff: { ...query, from: text, to: text, key: names },
   blame: { ...selector, ...query, key: names },
+  why: { ...selector, select: names, where: same, limit: same },
   check: { ...selector, allSnapshots: same },
 };
 
@@ -120,7 +124,8 @@ export async function openTable(url, options = {}) {
     schema: (given) => ask("schema", given),
     lineage: (field, given) => ask("lineage", { ...given, field }),
     diff: (from, to, given) => ask("diff", { ...given, from, to }),
-    blame: (given) => ask("blame", typeof given === "string" ? { where: given } : given),
+    blame: (given) => ask("blame", withFilter(given)),
+    why: (given) => ask("why", withFilter(given)),
     check: (given) => ask("check", given),
     close,
   };

@@ -1,8 +1,11 @@
-// Runs the engine in a Web Worker. The first message brings the compiled module.
+// Runs the engine in a Web Worker. The first message names the module, which is
+// inflated and compiled here, while the page's thread starts the page.
 import "./wasm_exec.js";
 import { borrow, recycle } from "./buffers.js";
+import { detailsOf } from "./failure.js";
 import { fetchBytes } from "./fetch.js";
 import { link } from "./rpc.js";
+import { compile } from "./wasm.js";
 
 /** What Go wrote to stderr: the reason, if it dies. */
 let lastWords = "";
@@ -29,8 +32,13 @@ function reserveHeap(memory) {
   }
 }
 
-/** @param {MessageEvent<{module: WebAssembly.Module, role: string, base: string, port: MessagePort}>} event */
+/** @param {MessageEvent<{module: WebAssembly.Module | string, role: string, base: string, port: MessagePort}>} event */
 async function start({ data: { module, role, base, port } }) {
+  try {
+    if (typeof module === "string") module = await compile(module);
+  } catch (thrown) {
+    return self.postMessage({ unloadable: detailsOf(thrown) });
+  }
   const turns = new MessageChannel();
   globalThis.bergscopeWorker = {
     role,

@@ -11,6 +11,7 @@ export const records: Row[][] = [
   await table.lineage("point.x"),
   await table.diff("audit", 1n, { key: ["id"] }),
   await table.blame({ where: "id = 5" }),
+  await table.why("id = 5"),
   await table.check({ allSnapshots: true }),
 ];
 export const bytes: Uint8Array = await table.rows({ format: "arrow" });
