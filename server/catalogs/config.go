@@ -94,7 +94,7 @@ func readConfiguration() (catalogs map[string]storage.Properties, broken error) 
 		}
 		if err != nil {
 			broken = api.Errorf(api.Corrupt, "the catalog configuration cannot be read: %w", err).In(path).
-				Try("Correct the file, or give the catalog's URL.")
+				Try("Correct the file, which must be YAML indented with plain spaces, not tabs; or give the catalog's URL.")
 		}
 		maps.Copy(catalogs, found)
 	}

@@ -88,7 +88,7 @@ func TestConfigurationFaults(t *testing.T) {
 		{"catalog: {prod: {token: " + secret + "}}", api.BadArgument, []string{"neither a uri nor a warehouse"}},
 		{"catalog: {dev: {type: glue}, test: {type: glue}}", api.NotFound, []string{"dev, test"}},
 		{"", api.NotFound, []string{".pyiceberg.yaml"}},
-		{"catalog:\n\tprod:\n\t\ttoken: " + secret, api.Corrupt, []string{".pyiceberg.yaml", "line 2"}},
+		{"catalog:\n\tprod:\n\t\ttoken: " + secret, api.Corrupt, []string{".pyiceberg.yaml", "line 2", "tabs"}},
 		{"catalog:\n  prod:\n    token:" + secret, api.Corrupt, []string{"line 3", "key: value"}},
 		{"catalog:\n  prod:\n    token: *" + secret, api.Corrupt, []string{"quotes"}},
 		{"catalog:\n  prod:\n    token: a\n    token: " + secret, api.Corrupt, []string{"line 4"}},

@@ -1,9 +1,12 @@
 package catalogs_test
 
 import (
+	"encoding/pem"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -101,6 +104,32 @@ func TestRESTByURL(t *testing.T) {
 			wantTables(t, open(t, server.URL+"?warehouse=a+b"), restTables())
 		})
 	}
+}
+
+func TestRESTBehindAGateway(t *testing.T) {
+	inner, _ := url.Parse((&testservices.RESTCatalog{Tables: restTables()}).Start(t).URL)
+	gateway := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "me" || password != secret || r.Header.Get("X-Realm") != "Sales" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(inner).ServeHTTP(w, r)
+	}))
+	defer gateway.Close()
+	bundle := testservices.Folder(t, map[string][]byte{"ca.pem": pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})})
+	configure(t, ".pyiceberg.yaml", `
+catalog:
+  untrusted: &common
+    uri: `+gateway.URL+`
+    header.X-Realm: Sales
+    auth: {type: basic, basic: {username: me, password: `+secret+`}}
+  prod:
+    <<: *common
+    ssl: {cabundle: `+bundle+`/ca.pem}
+`)
+	wantTables(t, open(t, "prod"), restTables())
+	_, err := open(t, "untrusted").Children(t.Context(), nil)
+	testservices.WantError(t, err, api.AccessDenied, "certificate authority")
 }
 
 func TestRESTSignsInAgainWhenItsTokenEnds(t *testing.T) {
