@@ -72,7 +72,8 @@ type fileList struct{ records records }
 func (l *fileList) render(p *page, request api.Request, empty string) ui.Node {
 	open := func(at, _ int) {
 		if row, ok := l.records.row(at); ok {
-			link := p.fileLink(cellText(row, api.ListedPath)).With("manifest", cellText(row, api.ListedManifest))
+			link := p.fileLink(cellText(row, api.ListedPath)).With("manifest", cellText(row, api.ListedManifest)).
+				With("offset", cellText(row, api.ListedOffset))
 			link.Selector = request.Selector
 			p.navigate(link)
 		}

@@ -30,7 +30,11 @@ func (c *growthChart) render(p *page, list *fileList) ui.Node {
 				most = max(most, *n)
 			}
 		}
-		return strip{name: name, top: text(most),
+		top := ""
+		if most > 0 {
+			top = text(most)
+		}
+		return strip{name: name, top: top,
 			shapes: []ui.Node{bars("total", len(commits), 0.08, func(i int) (low, high float64, ok bool) {
 				if n := of(commits[i].Totals); n != nil && *n > 0 {
 					return 0, float64(*n) / float64(most), true

@@ -58,12 +58,12 @@ func (c chosenFile) request(op api.Op) api.Request {
 // render opens the drawer, if the link selects a file, and returns its place in
 // the tree: a node, or -1, and an entry of it from 1, or -1 until that is known.
 func (s *fileSheet) render(p *page, tree *fileTree) (node, entry int) {
-	file := chosenFile{api.FileArgs{Path: p.link.Get("path"), Manifest: p.link.Get("manifest")}, p.link.Selector}
+	file := chosenFile{api.FileArgs{Path: p.link.Get("path"), Manifest: p.link.Get("manifest"), Offset: p.link.Get("offset")}, p.link.Selector}
 	if file.Path == "" {
 		return -1, 0
 	}
 	file.Entry, _ = strconv.Atoi(p.link.Get("entry"))
-	unselected := tree.withBranch(p.link, 0, nil).With("path", "").With("manifest", "").With("entry", "").With("tab", "").With("group", "")
+	unselected := withoutFile(tree.withBranch(p.link, 0, nil)).With("tab", "")
 	sheet := details{Key: file.Path + p.link.Get("tab"), Close: func() { p.replace(unselected) }}
 	title := ui.El("h2", "strong mono sheet-name", ui.Path(api.Printable(strings.TrimPrefix(path.Base(file.Path), ":"))))
 	sheet.Heading = []ui.Node{title}

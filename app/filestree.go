@@ -227,11 +227,19 @@ func (t *fileTree) choose(p *page, row int, open *bool) {
 	if !loaded {
 		return
 	}
-	link := t.withBranch(p.link, node, open).With("path", line.path).With("manifest", "").With("entry", "").With("group", "")
+	link := withoutFile(t.withBranch(p.link, node, open)).With("path", line.path)
 	if entry > 0 {
 		link = link.With("manifest", t.nodes[node].path).With("entry", strconv.Itoa(entry))
 	}
 	p.replace(link)
+}
+
+// withoutFile returns the link with no file selected.
+func withoutFile(link api.Link) api.Link {
+	for _, key := range []string{"path", "manifest", "entry", "offset", "group"} {
+		link = link.With(key, "")
+	}
+	return link
 }
 
 // withBranch writes the open manifests into the link, with one opened or closed.

@@ -78,6 +78,8 @@ type FileArgs struct {
 	// Entry is the place in the manifest, from 1. It tells apart entries with
 	// one path, such as the deletion vectors of one Puffin file.
 	Entry int `json:"entry,omitempty"`
+	// Offset does the same for a deletion vector whose place is not known.
+	Offset string `json:"offset,omitempty"`
 }
 
 // FileListArgs choose files. The zero value is every live data file.
@@ -108,7 +110,8 @@ const (
 	ListedAddedBy // of a deleted entry, null
 	ListedStatus  // "added", "existing" or "deleted"
 	ListedManifest
-	ListedEntry
+	ListedEntry  // only in the list of one manifest
+	ListedOffset // of a deletion vector in its Puffin file
 )
 
 // Unpartitioned names the one partition of a spec without fields.

@@ -22,6 +22,7 @@ func listSchema() *arrow.Schema {
 		api.ListedPath: {Name: "path", Type: text}, api.ListedKind: {Name: "kind", Type: text}, api.ListedPartition: {Name: "partition", Type: text},
 		api.ListedBytes: {Name: "bytes", Type: long}, api.ListedRows: {Name: "rows", Type: long}, api.ListedAddedBy: {Name: "added_by", Type: long},
 		api.ListedStatus: {Name: "status", Type: text}, api.ListedManifest: {Name: "manifest", Type: text}, api.ListedEntry: {Name: "entry", Type: long},
+		api.ListedOffset: {Name: "blob_offset", Type: long},
 	}
 	for i := range fields {
 		fields[i].ID = i + 1
@@ -49,7 +50,10 @@ func (f *Files) List(ctx context.Context, args api.FileListArgs, where string) a
 			if file.Manifest != listing {
 				listing, listingPath = file.Manifest, f.table.Relative(file.Manifest.Path)
 			}
-			var addedBy, entry any
+			var addedBy, entry, offset any
+			if file.ContentOffset != nil {
+				offset = *file.ContentOffset
+			}
 			if file.Live() && file.SnapshotID != 0 {
 				addedBy = file.SnapshotID
 			}
@@ -57,7 +61,7 @@ func (f *Files) List(ctx context.Context, args api.FileListArgs, where string) a
 				entry = place
 			}
 			batch = append(batch, []any{f.table.Relative(file.Path), string(kindOf(file)), partition, file.FileSize, file.RecordCount,
-				addedBy, statusOf(file), listingPath, entry})
+				addedBy, statusOf(file), listingPath, entry, offset})
 			if len(batch) == listBatchRows {
 				if !yield(values.Batch(schema, batch), nil) {
 					return

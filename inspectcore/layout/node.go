@@ -103,7 +103,9 @@ func (f *Files) entryNode(ctx context.Context, args api.FileArgs) (*Node, error)
 	}
 	at := args.Entry - 1
 	if at < 0 || at >= len(all) || !f.is(all[at].Path, args.Path) {
-		at = slices.IndexFunc(all, func(e manifest.Entry) bool { return e.Live() && f.is(e.Path, args.Path) })
+		at = slices.IndexFunc(all, func(e manifest.Entry) bool {
+			return e.Live() && f.is(e.Path, args.Path) && (args.Offset == "" || args.Offset == numbered(e.ContentOffset))
+		})
 	}
 	if at < 0 {
 		at = slices.IndexFunc(all, func(e manifest.Entry) bool { return f.is(e.Path, args.Path) })

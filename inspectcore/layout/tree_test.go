@@ -176,6 +176,19 @@ func TestDeletesAreRelatedBothWays(t *testing.T) {
 	}
 }
 
+func TestEachVectorOfOnePuffinFileLeadsBackToItsDataFile(t *testing.T) {
+	t.Parallel()
+	files := filesAt(testenv.OpenTable(t, testenv.CorpusTable(t, "icebergcxx-deletion-vectors").Dir), "")
+	data := paths(t, files, api.FileListArgs{}, "")
+	for _, path := range data {
+		vector := all(files.List(t.Context(), api.FileListArgs{Related: &api.FileArgs{Path: path}}, ""))[0]
+		args := api.FileArgs{Path: vector[api.ListedPath].(string), Manifest: vector[api.ListedManifest].(string), Offset: api.ID(vector[api.ListedOffset].(int64))}
+		if got := paths(t, files, api.FileListArgs{Related: &args}, ""); len(data) != 2 || !slices.Equal(got, []string{path}) {
+			t.Errorf("the vector of %s, one of %d files, applies to %v", path, len(data), got)
+		}
+	}
+}
+
 func TestTheTreeStandsAboveABrokenFile(t *testing.T) {
 	t.Parallel()
 	b := tabletest.New(t, 2, tabletest.Field(1, "id", iceberg.Int32Type{}))
