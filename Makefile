@@ -31,7 +31,7 @@ install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/bergscope '$(DESTDIR)$(PREFIX)/bin/bergscope'
 
-dist: web
+dist:
 	scripts/dist '$(VERSION)'
 
 tools:
