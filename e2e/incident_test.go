@@ -18,7 +18,7 @@ import (
 	"github.com/bergscope/bergscope/internal/testenv"
 )
 
-// incidentTable has three appends, of which the second's data file is an HTML page.
+// incidentTable has three appends, of which the second's data file is overwritten with text.
 func incidentTable(t *testing.T) (b *tabletest.Table, dir, damaged string) {
 	b = tabletest.New(t, 2, tabletest.Field(1, "amount", iceberg.Int64Type{}))
 	for i, job := range []string{"load-monday", "load-tuesday", "load-wednesday"} {
@@ -31,7 +31,7 @@ func incidentTable(t *testing.T) (b *tabletest.Table, dir, damaged string) {
 	if err != nil || len(files) != 3 {
 		t.Fatalf("got the files %v, %v", files, err)
 	}
-	if err := os.WriteFile(files[1], []byte("<html><b id=injected>503</b></html>"), 0o644); err != nil {
+	if err := os.WriteFile(files[1], []byte("503 <b id=injected>"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	return b, dir, "data/" + filepath.Base(files[1])
@@ -91,7 +91,7 @@ func TestIncident(t *testing.T) {
 	// Cancel ends a check that a slow store holds up, and it can be run again.
 	tab.Go("#table=t&view=check").Idle()
 	stall.Store(true)
-	tab.Click("button", "Check again").Click(".status-line button", "Cancel").WaitText("main", "Canceled")
+	tab.Click("button", "Check again").WaitText(".status-line", "files 0 of 3").Click(".status-line button", "Cancel").WaitText("main", "Canceled")
 	stall.Store(false)
 	tab.Click("button", "Check again").Idle().Expect("main", "wrong_format", "1 error")
 

@@ -20,6 +20,7 @@ func TestPyIceberg(t *testing.T) {
 	}
 	for _, dir := range tables {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
 			agree(t, dir, func(selector api.Selector, _ []iceberg.NestedField) [][]any {
 				return filetest.Expected(t, dir, cmp.Or(selector.Snapshot, "current")+".arrows")
 			})

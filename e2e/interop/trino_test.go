@@ -30,7 +30,7 @@ func generated(from, to int) string {
 		{"born", "DATE '1970-01-01' + (n % 300000) * INTERVAL '1' DAY"},
 		{"clock", "TIME '00:00:00.000001' + (abs(n) % 86400) * INTERVAL '1' SECOND"},
 		{"local", "date_add('second', n, IF(i % 2 = 0, TIMESTAMP '1970-01-01 00:00:00.000001', TIMESTAMP '1970-01-01 00:00:00.500000'))"},
-		{"zoned", "date_add('second', n, TIMESTAMP '1970-01-01 05:30:00.000999 +05:30')"},
+		{"zoned", "date_add('second', n, TIMESTAMP '1970-01-01 05:30:00.001999 +05:30')"},
 		{"word", "ARRAY['', 'it''s', '日本語のテキスト', 'a b', 'longer than sixteen characters'][i % 5 + 1]"},
 		{"text", "'order ' || CAST(n AS varchar)"},
 		{"key", "CAST(md5(to_big_endian_64(i)) AS uuid)"},
@@ -60,6 +60,7 @@ func TestTrino(t *testing.T) {
 	server := trinotest.Start(t)
 	test := func(name, with string, write func(trinoTable)) {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			table, dir := trinoTable{server, t, name}, t.TempDir()
 			table.run(fmt.Sprintf("CREATE TABLE $T WITH (location = 'file://%s', %s) AS %s WITH NO DATA", dir, with, generated(1, 1)))
 			write(table)
@@ -76,6 +77,16 @@ func TestTrino(t *testing.T) {
 		})
 		test(name+"_changes", with, changeOverTime)
 	}
+	// Trino reads some of these a second early, so the oracle is what was written.
+	t.Run("orc_before_1970", func(t *testing.T) {
+		table, dir := trinoTable{server, t, "early"}, t.TempDir()
+		table.run(fmt.Sprintf(`CREATE TABLE $T WITH (location = 'file://%s', format = 'ORC') AS SELECT * FROM (VALUES
+			(1, TIMESTAMP '1969-12-31 23:59:50.000999', TIMESTAMP '1969-12-31 23:59:50.000999 UTC'),
+			(2, TIMESTAMP '1969-12-31 23:59:50.001000', TIMESTAMP '1969-12-31 23:59:50.001000 UTC')) AS t(id, "local", zoned)`, dir))
+		agree(t, dir, func(api.Selector, []iceberg.NestedField) [][]any {
+			return [][]any{{int32(1), int64(-9_999_001), int64(-9_999_001)}, {int32(2), int64(-9_999_000), int64(-9_999_000)}}
+		})
+	})
 	t.Run("incident", func(t *testing.T) { followAnIncident(trinoTable{server, t, "incident"}) })
 	for name, partitioning := range map[string]string{
 		"identity": "'flag', 'number', 'single', 'wide', 'small', 'large'",
@@ -108,7 +119,9 @@ func changeOverTime(table trinoTable) {
 	table.run("UPDATE $T SET text = 'updated', flag = NOT flag WHERE id % 5 = 1")
 	table.run(`MERGE INTO $T t USING (SELECT i * 9 AS id FROM UNNEST(sequence(1, 20)) AS s(i)) s ON t.id = s.id
 		WHEN MATCHED AND s.id % 2 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET wide = 'merged' WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)`)
-	table.run("ALTER TABLE $T EXECUTE optimize")
+	if !strings.HasPrefix(table.name, "orc") { // Trino 434 cannot rewrite these nested columns in ORC
+		table.run("ALTER TABLE $T EXECUTE optimize")
+	}
 	table.run("DELETE FROM $T WHERE id % 13 = 0")
 }
 

@@ -65,6 +65,9 @@ func diagnose(ctx context.Context, file *store.File, formatName string, cause er
 	switch {
 	case d.cause.Code == api.NotFound:
 		d.code, d.state, d.evidence = MissingFile, "is missing", "Nothing is at "+file.Path+"."
+		if store.IsHTTP(file.Path) {
+			d.evidence = "The host has nothing at " + file.Path + ", or answers there with a page of HTML."
+		}
 	case d.cause.Code == api.Corrupt:
 		d.code, d.state = CorruptFile, "is damaged"
 		end, size, err := file.Tail(ctx, headBytes)

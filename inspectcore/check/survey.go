@@ -83,7 +83,11 @@ func each[T, R any](
 		}
 		c.table.Prepare(ctx, paths)
 	}
+	if len(items) == 0 {
+		return nil
+	}
 	prepare(0)
+	progress.Step(ctx, stage, 0, len(items))
 	done := 0
 	for result, err := range parallel.Ordered(ctx, items, workers, func(ctx context.Context, item T) (R, error) {
 		return look(ctx, item), progress.Check(ctx)

@@ -155,10 +155,14 @@ func TestDecimalsComeToTheColumnsScale(t *testing.T) {
 
 func TestEachWritersRoundingBefore1970(t *testing.T) {
 	const epoch, oneMicrosecond = 1420070400, 0x0a
-	for writer, want := range map[int]int64{writerJava: -9_999_999, writerTrino: -10_999_999} {
-		handmade{types: [][]byte{typeOf(kindTimestamp)}, rows: 1, footer: proto(footerWriter, writer), streams: []any{
+	for _, tc := range []struct {
+		writer int
+		kind   kind
+		want   int64
+	}{{writerJava, kindTimestamp, -9_999_999}, {writerTrino, kindTimestamp, -10_999_999}, {writerTrino, kindInstant, -9_999_999}} {
+		handmade{types: [][]byte{typeOf(tc.kind)}, rows: 1, footer: proto(footerWriter, tc.writer), streams: []any{
 			1, streamData, literals(true, -10-epoch), 1, streamSecondary, literals(false, oneMicrosecond),
-		}}.expect(t, want)
+		}}.expect(t, tc.want)
 	}
 }
 

@@ -28,9 +28,10 @@ func (s *stripe) timestamps(n *node, unit arrow.TimeUnit) (decoder, error) {
 	epoch := time.Date(2015, time.January, 1, 0, 0, 0, 0, zone).Unix()
 	offsetAt := zoneOffsets(zone, s.writer == writerJava)
 	// Before 1970, writers round the seconds towards zero when there is a
-	// fraction. Apache's look only at the milliseconds; Presto and Trino, at all of it.
+	// fraction. Apache's look only at the milliseconds; Presto and Trino, at all of
+	// it, except in an instant, which Trino's own reader then takes a second early.
 	roundedFrom := int64(time.Millisecond)
-	if s.writer == writerPresto || s.writer == writerTrino {
+	if (s.writer == writerPresto || s.writer == writerTrino) && n.kind == kindTimestamp {
 		roundedFrom = 1
 	}
 	allSeconds, allNanos := s.integers(n, streamData, true), s.integers(n, streamSecondary, false)
