@@ -195,14 +195,26 @@ func decodeLines[T any](t testing.TB, jsonl []byte) (rows []T) {
 	return rows
 }
 
-// scan returns the rows of a metadata table, at the current snapshot where it has time travel.
-func (f *fixture) scan(name string) []row {
+func (f *fixture) ask(request api.Request) []row {
 	f.t.Helper()
-	answer, err := inspectcore.New(f.open()).Run(f.t.Context(), api.Request{Op: api.OpScan, Name: name})
+	answer, err := inspectcore.New(f.open()).Run(f.t.Context(), request)
 	check(f.t, err)
 	var out bytes.Buffer
 	check(f.t, output.Write(&out, output.JSONL, answer.Records))
 	return decodeLines[row](f.t, out.Bytes())
+}
+
+// scan returns the rows of a metadata table, at the current snapshot where it has time travel.
+func (f *fixture) scan(name string) []row { return f.ask(api.Request{Op: api.OpScan, Name: name}) }
+
+// expectSound fails the test if check finds an error in any snapshot.
+func (f *fixture) expectSound() {
+	f.t.Helper()
+	for _, finding := range f.ask(api.Request{Op: api.OpCheck, AllSnapshots: true}) {
+		if finding["severity"] == "error" {
+			f.t.Error(finding)
+		}
+	}
 }
 
 // expectNoOrphans fails the test if the folder holds a file that no snapshot needs.
@@ -221,7 +233,7 @@ func (f *fixture) expectNoOrphans() {
 	}
 }
 
-// partitionOnlyBy puts one partition field in the place of the newest.
+// partitionOnlyBy puts one partition field in the place of the newest, under a name that suits neither Avro nor a folder.
 func (f *fixture) partitionOnlyBy(column, transform string) {
 	f.t.Helper()
 	if spec, _ := f.meta().Spec(f.meta().DefaultSpecID); len(spec.Fields) > 0 {
@@ -229,5 +241,7 @@ func (f *fixture) partitionOnlyBy(column, transform string) {
 			return tx.UpdateSpec(true).RemoveField(spec.Fields[len(spec.Fields)-1].Name).Commit()
 		})
 	}
-	f.partitionBy(column, transform)
+	f.alter(func(tx *table.Transaction) error {
+		return tx.UpdateSpec(true).AddField(column, must(iceberg.ParseTransform(transform)), "1é/"+transform).Commit()
+	})
 }

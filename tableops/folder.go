@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -89,8 +88,6 @@ func RefuseRemote(location string) error {
 	return nil
 }
 
-var catalogStyle = regexp.MustCompile(`^\d{5,}-.+\.metadata\.json(\.gz)?$`)
-
 // refuseCatalogFolder refuses a folder whose newest metadata file a catalog wrote.
 func refuseCatalogFolder(opened *source.Table, open func(string) (*source.Table, error)) error {
 	dir, name := store.Split(opened.MetadataFile)
@@ -98,7 +95,7 @@ func refuseCatalogFolder(opened *source.Table, open func(string) (*source.Table,
 		name = ""
 		entries, _ := os.ReadDir(dir) // sorted, and just read by the reader
 		for _, entry := range entries {
-			if catalogStyle.MatchString(entry.Name()) {
+			if source.IsCatalogStyle(entry.Name()) {
 				name = entry.Name()
 			}
 		}

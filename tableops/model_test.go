@@ -206,7 +206,7 @@ func (m *model) promote() {
 // delete has iceberg-go write position deletes, or deletion vectors, for one id.
 func (m *model) delete() {
 	keys := slices.Sorted(maps.Keys(m.now))
-	// It files position deletes under the newest spec, whatever their data file has, and engines differ on those.
+	// It files position deletes under the newest spec, whatever their data file has, and not every engine applies those.
 	if meta := m.meta(); len(keys) < 2 || meta.FormatVersion == 2 && len(meta.Specs) > 1 {
 		return
 	}
@@ -264,6 +264,7 @@ func TestRandomUpsertsAndRollbacksMatchAModel(t *testing.T) {
 				query := inspectcore.RowQuery{Selector: api.Selector{Snapshot: api.ID(id)}}
 				m.compare(t, "Bergscope", id, decodeLines[row](t, export(t, opened, query, output.JSONL)))
 			}
+			m.expectSound()
 			models[m.dir], snapshots = m, snapshots+len(m.at)
 		}
 	}

@@ -35,9 +35,13 @@ func TestARollbackCanBeUndone(t *testing.T) {
 		f.expectHintIsNewest()
 
 		var log []int64
+		var last int64
 		loaded := must(f.catalog.LoadTable(t.Context(), identifier())).Metadata()
 		for entry := range loaded.SnapshotLogs() {
-			log = append(log, entry.SnapshotID)
+			if entry.TimestampMs < last {
+				t.Errorf("snapshot %d became current at %d, before the entry ahead of it", entry.SnapshotID, entry.TimestampMs)
+			}
+			log, last = append(log, entry.SnapshotID), entry.TimestampMs
 		}
 		if log = slices.Compact(log); !slices.Equal(log, []int64{good, bad, good, bad}) || len(loaded.Snapshots()) != 2 {
 			t.Errorf("the log is %v, of %d snapshots", log, len(loaded.Snapshots()))

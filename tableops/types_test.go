@@ -88,6 +88,7 @@ func TestAnExportOfEveryTypeUpsertsAsNoChange(t *testing.T) {
 		f := newFixture(t, version, schemaOf(columns...))
 		f.jsonl(keyed("id"), lines...)
 		f.expectJSONL(lines)
+		f.expectSound()
 		for _, format := range []string{output.CSV, output.JSONL, output.Arrow, output.Parquet} {
 			path := filepath.Join(t.TempDir(), "rows."+format)
 			check(t, os.WriteFile(path, export(t, f.open(), inspectcore.RowQuery{}, format), 0o600))

@@ -6,7 +6,7 @@ import (
 )
 
 // upsertLimit is how many seconds PyIceberg's upsert may take before it is cut off.
-const upsertLimit = 30
+const upsertLimit = 15
 
 // Upserts loads 200,000 rows into 1,000,000: half change rows all over the
 // table, and half are new. Ten times the input goes into the same table.

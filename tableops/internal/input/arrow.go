@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -44,8 +45,10 @@ func readRecords(source Source, records array.RecordReader, options Options, yie
 		}
 		for i := range int(batch.NumRows()) {
 			at++
-			row, err := table.fill(columns, readers, i)
-			if err != nil {
+			row, err := guarded(func() ([]any, error) { return table.fill(columns, readers, i) })
+			if errors.Is(err, errDamaged) {
+				return err
+			} else if err != nil {
 				return source.Fault(at, err)
 			}
 			if !yield(Row{at, row}, nil) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -118,11 +119,13 @@ func binarySource(path, what string, options Options, open func() (array.RecordR
 	}}
 }
 
+var errDamaged = errors.New("its data is damaged")
+
 // guarded turns a decoder's panic at a damaged file into an error.
 func guarded[T any](decode func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = api.Errorf(api.Internal, "%v", cause)
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
 		}
 	}()
 	return decode()
