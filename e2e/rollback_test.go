@@ -14,7 +14,7 @@ func TestRollingBackFromThePage(t *testing.T) {
 	}
 	var tab *harness.Tab
 	confirm := func(snapshot string) {
-		tab.Go("#table=orders&snapshot=" + snapshot).Idle().Click("button", "Roll back…").WaitText("dialog", "It would").Idle()
+		tab.Go("#table=orders&snapshot="+snapshot).Idle().Click("button", "Roll back…").WaitText("dialog", "It would").Idle()
 	}
 	const effect = "It would remove 9 rows and change 7 rows."
 
