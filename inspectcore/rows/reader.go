@@ -129,6 +129,7 @@ func (r *Reader) Read(ctx context.Context, tasks Tasks) values.Stream {
 					return
 				}
 				for _, part := range parts {
+					pace.partBytes = part.split.Length
 					if !yield(pacedPart{part, pace.wanted()}, nil) {
 						return
 					}
@@ -198,10 +199,12 @@ func (r *Reader) announced(ctx context.Context, tasks Tasks, pace *pace) Tasks {
 }
 
 const (
-	maxGroup      = 256
-	maxFilesAhead = 12
-	maxPartsAhead = 3 // each holds some 25 MB, and its columns are decoded in parallel anyway
-	batchesAhead  = 2
+	maxGroup           = 256
+	maxFilesAhead      = 12
+	maxSmallPartsAhead = 6
+	maxLargePartsAhead = 3
+	smallPartBytes     = 1 << 20
+	batchesAhead       = 2
 	// A caller that has taken this many rows is not just filling a screen.
 	firstRows = 1_000
 	bulkRows  = 50_000
@@ -213,6 +216,7 @@ type pace struct {
 	query                 Query
 	rows                  int64
 	files, parts, planned int
+	partBytes             int64 // of the latest part
 }
 
 func (p *pace) bulk() bool {
@@ -221,8 +225,13 @@ func (p *pace) bulk() bool {
 
 func (p *pace) filesAhead() int { return p.ahead(p.files, maxFilesAhead) }
 
+// partsAhead overlaps many small parts, which wait mostly for the store. A
+// large one holds some 20 MB, and its columns are decoded in parallel anyway.
 func (p *pace) partsAhead() int {
-	return p.ahead(p.parts, min(runtime.GOMAXPROCS(0), maxPartsAhead))
+	if p.partBytes < smallPartBytes {
+		return p.ahead(p.parts, maxSmallPartsAhead)
+	}
+	return p.ahead(p.parts, min(runtime.GOMAXPROCS(0), maxLargePartsAhead))
 }
 
 func (p *pace) ahead(done, most int) int {
