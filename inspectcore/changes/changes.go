@@ -35,7 +35,7 @@ type Options struct {
 	IgnoreCase bool
 	api.ChangeArgs
 	// Memory is about how many bytes of rows to hold at once. A larger change
-	// is read in several passes. Zero is 256 MiB, or 32 MiB in a browser.
+	// is read in several passes. Zero is 256 MiB, or 16 MiB in a browser.
 	Memory int64
 }
 
@@ -107,7 +107,7 @@ func newComparer(t *source.Table, schema *iceberg.Schema, options Options) (*com
 
 func defaultMemory() int64 {
 	if runtime.GOARCH == "wasm" {
-		return 32 << 20
+		return 16 << 20
 	}
 	return 256 << 20
 }

@@ -243,7 +243,7 @@ func TestLargeRewritesEqualTheModel(t *testing.T) {
 		})
 		table, schema := model.Open(), model.Schema()
 		for keyID, key := range [][]string{nil, {"id"}} {
-			for _, memory := range []int64{20_000, 40_000} {
+			for _, memory := range []int64{13_000, 30_000} {
 				records := collect(t, lastCommit(table, changes.Options{Key: key, Memory: memory}).Read(t.Context()))
 				if d := cmp.Diff(modelDiff(model, from, to, schema, keyID, everyRow), lines(t, schema, records)); d != "" {
 					t.Fatalf("seed %d, key %q, memory %d (-want +got):\n%s", seed, key, memory, d)

@@ -64,7 +64,7 @@ var errOverflow = errors.New("the change outgrows its bag")
 // inPasses compares the sides in a bag, a range of hashes at a time.
 func (c *comparer) inPasses(ctx context.Context, change fileChange, mayStream bool, yield func(chunk, error) bool) error {
 	b := &bag{key: c.key, memory: c.options.Memory, seed: maphash.MakeSeed(), high: math.MaxUint64}
-	mayStream = mayStream && change.records() <= c.options.Memory/markBytes
+	mayStream = mayStream && change.records() <= c.markRoom()
 	for open := true; ; {
 		if open {
 			if more, err := c.fill(ctx, b, change, mayStream, yield); !more {

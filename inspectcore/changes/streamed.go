@@ -23,7 +23,9 @@ type mark struct {
 	ordinal int32
 }
 
-const markBytes = 16
+// markRoom is how many rows can be matched. Marks may take twice a bag's
+// memory, since fewer columns or fewer sides are being read beside them.
+func (c *comparer) markRoom() int64 { return 2 * c.options.Memory / 16 }
 
 func compareMarks(a, b mark) int {
 	if a.check != b.check {
@@ -42,7 +44,7 @@ func (c *comparer) match(ctx context.Context, change fileChange) (*matching, err
 	var marks [2][]mark
 	var m matching
 	reader, seed := rows.NewReader(c.table, rows.Query{Columns: c.dividers, Filter: c.filter, Eager: true}), maphash.MakeSeed()
-	room, total := c.options.Memory/markBytes, change.records()
+	room, total := c.markRoom(), change.records()
 	all := make([]mark, 0, total)
 	for i, tasks := range change.sides() {
 		first := len(all)

@@ -167,3 +167,20 @@ func TestCountIsNotTakenFromTheManifest(t *testing.T) {
 	model.File(path).Data = model.Parquet(model.Schema().Fields(), [][]any{{int64(1)}, {int64(1)}, {int64(1)}})
 	expect(t, model.Open(), rows.Request{}, `["1"]`, `["1"]`, `["1"]`)
 }
+
+func TestAUUIDStoredAsText(t *testing.T) {
+	const id = "f79c3e09-677c-4bbd-a479-3f349cb785e7"
+	model := tabletest.New(t, 2, tabletest.Field(1, "id", iceberg.UUIDType{}))
+	path := model.Append(row{1: []byte("\xf7\x9c\x3e\x09\x67\x7c\x4b\xbd\xa4\x79\x3f\x34\x9c\xb7\x85\xe7")}).Added[0]
+	model.File(path).Data = model.Parquet([]iceberg.NestedField{tabletest.Field(1, "id", text)}, [][]any{{id}})
+	expect(t, model.Open(), rows.Request{Where: "id = '" + id + "'"}, `["`+id+`"]`)
+}
+
+func TestAPositionDeleteRecordedUnderALaterSpecStillApplies(t *testing.T) {
+	model := tabletest.New(t, 2, tabletest.Field(1, "id", long), tabletest.Field(2, "region", text))
+	model.Append(row{1: int64(1), 2: "eu"}, row{1: int64(2), 2: "eu"})
+	model.SetSpec(tabletest.Partition{SourceID: 2, Transform: "identity"})
+	model.Misfile = true
+	model.MergeOnRead(tabletest.Remove(withID(1)))
+	expect(t, model.Open(), rows.Request{Where: "region = 'eu'"}, `["2","eu"]`)
+}

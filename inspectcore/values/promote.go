@@ -115,7 +115,7 @@ func bytesPromotion(from, to iceberg.Type) (func(any) (any, error), bool) {
 	case *arrow.FixedSizeBinaryType:
 		return func(v any) (any, error) {
 			if text, ok := v.(string); ok {
-				if to.Equals(iceberg.UUIDType{}) {
+				if to.Equals(iceberg.UUIDType{}) && len(text) != target.ByteWidth {
 					return Parse(to, text)
 				}
 				v = []byte(text)

@@ -27,6 +27,17 @@ func paceCollector() {
 	}()
 }
 
+// collectBuffers collects early while the heap is mostly buffers, as in a read
+// of rows. They cost nothing to trace, and a worker's memory never shrinks.
+func collectBuffers() {
+	const leastGarbage = 16 << 20
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(heap)
+	if held, live, traced := heap[0].Value.Uint64(), heap[1].Value.Uint64(), heap[2].Value.Uint64(); held > live+leastGarbage+4*traced {
+		runtime.GC()
+	}
+}
+
 func memoryIsFull() bool {
 	live := func() uint64 {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

@@ -39,6 +39,7 @@ func (y *yielder) yield() {
 		gate = make(chan struct{})
 		y.gate = gate
 		y.worker.Call("nextTurn", y.open)
+		collectBuffers()
 	}
 	<-gate
 }

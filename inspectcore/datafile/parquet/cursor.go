@@ -172,5 +172,5 @@ func (c *cursor) rowBytes(rows int64) float64 {
 		}
 		valueBytes += float64(max(len(d.data)/d.len(), longest/32))
 	}
-	return max(float64(meta.UncompressedSize), float64(meta.Values)*valueBytes, 0) / float64(rows)
+	return max(float64(meta.UncompressedSize), float64(max(meta.Values, rows))*valueBytes) / float64(rows)
 }

@@ -107,6 +107,9 @@ func (g *groupRead) addLeaf(c *column) error {
 		leaf.physical() == format.FixedLenByteArray && leaf.width() <= 0 {
 		return errWrongType(leaf, leaf.storedType(), c.field.Type)
 	}
+	if leaf.width() > batchBytes { // a null takes this much too
+		return tooLarge("the fixed length of column "+leaf.path, batchBytes>>20, "MiB")
+	}
 	chunk := &g.reader.meta.RowGroups[g.split.Index].Columns[leaf.leaf]
 	if chunk.FilePath != "" {
 		return api.Errorf(api.Unsupported, "it is a summary file, whose columns are stored in other files").

@@ -204,7 +204,8 @@ func (n *node) readType(want iceberg.Type) iceberg.Type {
 		fits = isTimestamp || n.physical() == format.Int96 || plainInteger && n.physical() == format.Int64
 	case iceberg.StringType, iceberg.BinaryType, iceberg.GeometryType, iceberg.GeographyType,
 		iceberg.FixedType, iceberg.UUIDType:
-		fits = n.isBytes() && !isDecimal && !isHalf
+		// Text in a UUID column is spelled out, which promotion reads.
+		fits = n.isBytes() && !isDecimal && !isHalf && (!want.Equals(iceberg.UUIDType{}) || !nearest.Equals(iceberg.StringType{}))
 	}
 	if fits {
 		return want
