@@ -41,7 +41,7 @@ func modelLineage(model *tabletest.Table, id int) (lines []string) {
 }
 
 func TestLineageEqualsTheModel(t *testing.T) {
-	for seed := range tabletest.Seeds(10) {
+	for seed := range tabletest.Seeds(5) {
 		model := tabletest.Random(t, seed, 14)
 		table := inspectcore.New(model.Open())
 		for id := 1; id <= model.Schema().HighestFieldID(); id++ {

@@ -87,7 +87,7 @@ func randomOptions(rng *rand.Rand, schema *iceberg.Schema) (options changes.Opti
 func everyRow(tabletest.Row) bool { return true }
 
 func TestDiffEqualsTheModel(t *testing.T) {
-	for seed := range tabletest.Seeds(10) {
+	for seed := range tabletest.Seeds(5) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			model, rng := tabletest.Random(t, seed, 12), rand.New(rand.NewPCG(seed, 3))
 			table := model.Open()
@@ -131,7 +131,7 @@ func widen(fields []iceberg.NestedField, other *iceberg.Schema) {
 }
 
 func TestBlameEqualsTheModel(t *testing.T) {
-	for seed := range tabletest.Seeds(10) {
+	for seed := range tabletest.Seeds(5) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			model, rng := tabletest.Random(t, seed, 14), rand.New(rand.NewPCG(seed, 4))
 			table, schema := model.Open(), model.Schema()

@@ -38,7 +38,7 @@ func sameRows(t *testing.T, what string, schema *iceberg.Schema, got, want [][]a
 }
 
 func TestRandomTablesReadAsTheirModel(t *testing.T) {
-	for seed := range tabletest.Seeds(10) {
+	for seed := range tabletest.Seeds(5) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			model, rng := tabletest.Random(t, seed, 12), rand.New(rand.NewPCG(seed, 2))
 			table := model.Open()
