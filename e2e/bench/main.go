@@ -14,6 +14,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -101,8 +102,13 @@ func benchAll(args []string) error {
 		if o.alone {
 			b.Peer, b.Theirs = "", nil
 		}
-		fmt.Fprintln(os.Stderr, b.Name, "…")
-		results = append(results, s.measure(b))
+		fmt.Fprint(os.Stderr, b.Name, ": ")
+		r := s.measure(b)
+		if results = append(results, r); r.err != nil {
+			fmt.Fprintln(os.Stderr, r.err)
+		} else {
+			fmt.Fprintln(os.Stderr, strings.Join(strings.Fields(strings.Join(r.cells()[1:], " ")), " "))
+		}
 	}
 	return report(os.Stdout, o, results)
 }

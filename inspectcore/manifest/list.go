@@ -84,7 +84,7 @@ func List(ctx context.Context, t *source.Table, snapshot *metadata.Snapshot) ([]
 	if snapshot.KeyID != "" {
 		return nil, encrypted(snapshot.ManifestList)
 	}
-	data, err := fetch(ctx, t, snapshot.ManifestList, 0)
+	data, err := fetch(ctx, t, snapshot.ManifestList, 0, true)
 	if err != nil {
 		return nil, explainMissing(err, snapshot.ManifestList, fmt.Sprintf("snapshot %d needs this manifest list", snapshot.ID))
 	}
@@ -148,7 +148,7 @@ func listInline(ctx context.Context, t *source.Table, snapshot *metadata.Snapsho
 	describe := func(ctx context.Context, path string) (File, error) {
 		f := uncounted()
 		f.Path = path
-		data, err := fetchManifest(ctx, t, &f)
+		data, err := fetchManifest(ctx, t, &f, true)
 		if err != nil {
 			return f, err
 		}

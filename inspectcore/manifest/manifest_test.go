@@ -184,6 +184,22 @@ func TestListTellsUnknownFromZero(t *testing.T) {
 	}
 }
 
+func TestAScanThatOutgrowsTheCacheKeepsOnlyItsStart(t *testing.T) {
+	for length, want := range map[int64]int64{1 << 20: 1, 30 << 20: 3} {
+		table, file := tableWith(t, write(t, entrySchema, ocf.Null, entries()...)), listed()
+		file.Length = length
+		opening := table.Store.Traffic().Requests
+		for _, err := range manifest.Entries(t.Context(), table, []manifest.File{file, file, file}, manifest.Options{}) {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := table.Store.Traffic().Requests - opening; got != want {
+			t.Errorf("reading a manifest of %d bytes three times took %d requests; want %d", length, got, want)
+		}
+	}
+}
+
 // helper trims in the caller's goroutine.
 type helper struct {
 	mu      sync.Mutex

@@ -85,11 +85,7 @@ func eachTrimmed(ctx context.Context, trimmed []byte, read func(*avro.Decoder)) 
 
 // offloader returns the table's helpers, or nil if the manifests are too few to share.
 func offloader(t *source.Table, files []File) source.Offloader {
-	var total int64
-	for i := range files {
-		total += files[i].Length
-	}
-	if len(files) < 2 || total < minOffloadBytes {
+	if len(files) < 2 || totalLength(files) < minOffloadBytes {
 		return nil
 	}
 	return t.Offload
