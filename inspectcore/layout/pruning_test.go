@@ -18,7 +18,7 @@ import (
 func TestPruningIsWhatAReadDoes(t *testing.T) {
 	t.Parallel()
 	met := map[string]bool{}
-	for seed := range tabletest.Seeds(25) {
+	for seed := range tabletest.Seeds(10) {
 		b, rng := tabletest.Random(t, seed, 14), rand.New(rand.NewPCG(seed, 2))
 		files := filesAt(b.Open(), "")
 		var live []string

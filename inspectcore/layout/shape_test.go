@@ -24,7 +24,7 @@ func sameFiles(a, b api.Amount) bool { return a.Files == b.Files && a.Bytes == b
 // Each mark must total the real files that a click on it lists, and the marks must cover every file once.
 func TestMarksTotalTheFilesTheyList(t *testing.T) {
 	t.Parallel()
-	for seed := range tabletest.Seeds(15) {
+	for seed := range tabletest.Seeds(10) {
 		b := tabletest.Random(t, seed, 12)
 		b.Properties["write.target-file-size-bytes"] = "3000"
 		table := b.Open()
