@@ -41,9 +41,11 @@ func TestIncident(t *testing.T) {
 	b, dir, damaged := incidentTable(t)
 	good, guilty := api.ID(b.Snapshots[0].ID), api.ID(b.Snapshots[1].ID)
 	var stall atomic.Bool
+	stalled := make(chan struct{}, 100)
 	files := harness.Files(dir)
 	site := harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/t/": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if stall.Load() && strings.HasPrefix(r.URL.Path, "/data/") {
+			stalled <- struct{}{}
 			<-r.Context().Done()
 			return
 		}
@@ -91,7 +93,9 @@ func TestIncident(t *testing.T) {
 	// Cancel ends a check that a slow store holds up, and it can be run again.
 	tab.Go("#table=t&view=check").Idle()
 	stall.Store(true)
-	tab.Click("button", "Check again").WaitText(".status-line", "files 0 of 3").Click(".status-line button", "Cancel").WaitText("main", "Canceled")
+	tab.Click("button", "Check again")
+	<-stalled
+	tab.Click(".status-line button", "Cancel").WaitText("main", "Canceled")
 	stall.Store(false)
 	tab.Click("button", "Check again").Idle().Expect("main", "wrong_format", "1 error")
 

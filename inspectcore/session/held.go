@@ -125,7 +125,9 @@ func (h *held) pull() (err error) {
 				s.rows += batch.NumRows()
 			}
 		})
-		h.step(api.Progress{Stage: "rows loaded", Done: h.current().rows})
+		if batch.NumRows() > 0 { // a check sends empty ones, and has progress of its own
+			h.step(api.Progress{Stage: "rows loaded", Done: h.current().rows})
+		}
 		if err := progress.Check(h.ctx); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/bergscope/bergscope/internal/testenv"
 )
 
-const startTimeout = 5 * time.Minute
+const startTimeout = 15 * time.Minute // on a busy machine
 
 // Server is a running Trino with one Iceberg catalog, "disk", whose schema
 // "test" is the default. disk.system.register_table adds a table written elsewhere.
@@ -62,7 +62,7 @@ func Start(t testing.TB) *Server {
 			break
 		}
 		select {
-		case <-time.After(time.Second):
+		case <-time.After(3 * time.Second):
 			continue
 		case <-exited:
 		case <-deadline:
