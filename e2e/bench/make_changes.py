@@ -96,7 +96,8 @@ def stage_deletes(target: Path, day: int, positions: range) -> None:
     name, upcoming = table.dir / f"metadata/{table.uuid()}-m1.avro", random.Random()
     upcoming.setstate(table.rng.getstate())
     snapshot_id = upcoming.getrandbits(63)  # the id that the next commit will draw
-    with DeleteManifestWriter(SPEC, table.schemas[-1], table.io.new_output(str(name)), snapshot_id, "deflate") as writer:
+    output = table.io.new_output(str(name))
+    with DeleteManifestWriter(SPEC, table.schemas[-1], output, snapshot_id, "deflate") as writer:
         writer.add(ManifestEntry.from_args(status=ManifestEntryStatus.ADDED, snapshot_id=snapshot_id, data_file=file))
     table.manifests.insert(0, writer.to_manifest_file())
     table.manifests[0][0] = recorded(name)

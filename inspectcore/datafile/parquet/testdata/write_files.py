@@ -57,8 +57,8 @@ def table_of(kinds, nulls=0.2, rows=ROWS):
 
 
 def write(name, table, expected=None, **options):
-    options = {"data_page_size": 2_000, "write_batch_size": 300, "row_group_size": 3_000, "store_schema": False} | options
-    pq.write_table(table, OUT / f"{name}.parquet", **options)
+    usual = {"data_page_size": 2_000, "write_batch_size": 300, "row_group_size": 3_000, "store_schema": False}
+    pq.write_table(table, OUT / f"{name}.parquet", **usual | options)
     expected = table.cast(table.schema if expected is None else pa.schema(expected), safe=False)
     with pa.ipc.new_stream(OUT / f"{name}.arrow", expected.schema) as stream:
         stream.write_table(expected)
@@ -94,7 +94,8 @@ for version in ["1.0", "2.0"]:
                   "binary": "DELTA_LENGTH_BYTE_ARRAY", "bool": "RLE"},
         "split": dict.fromkeys(["int", "long", "float", "double", "fixed", "medium"], "BYTE_STREAM_SPLIT"),
     }.items():  # fmt: skip
-        write(f"{name}-{version}", flat.select(list(encodings)), use_dictionary=False, column_encoding=encodings, **pages)
+        chosen = flat.select(list(encodings))
+        write(f"{name}-{version}", chosen, use_dictionary=False, column_encoding=encodings, **pages)
 
 full = table_of({name: kind for name, kind in FLAT.items() if name != "nothing"}, nulls=0)
 write("required", full.cast(pa.schema([f.with_nullable(False) for f in full.schema])))
