@@ -88,11 +88,12 @@ func TestTrino(t *testing.T) {
 		})
 	})
 	t.Run("incident", func(t *testing.T) { followAnIncident(trinoTable{server, t, "incident"}) })
+	// Trino 434 cannot bucket or truncate binary, and records an infinite partition value as 0.
 	for name, partitioning := range map[string]string{
-		"identity": "'flag', 'number', 'single', 'wide', 'small', 'large'",
+		"identity": "'flag', 'number', 'single', 'small', 'large'",
 		"others":   "'born', 'clock', 'zoned', 'word', 'key', 'bytes'",
-		"bucket":   "'bucket(big, 5)', 'bucket(large, 5)', 'bucket(born, 5)', 'bucket(clock, 5)', 'bucket(zoned, 5)', 'bucket(word, 5)', 'bucket(key, 5)', 'bucket(bytes, 5)'",
-		"truncate": "'truncate(number, 1000)', 'truncate(big, 7)', 'truncate(small, 50)', 'truncate(word, 2)', 'truncate(bytes, 2)', 'void(text)'",
+		"bucket":   "'bucket(big, 5)', 'bucket(large, 5)', 'bucket(born, 5)', 'bucket(clock, 5)', 'bucket(zoned, 5)', 'bucket(word, 5)', 'bucket(key, 5)'",
+		"truncate": "'truncate(number, 1000)', 'truncate(big, 7)', 'truncate(small, 50)', 'truncate(word, 2)', 'void(text)'",
 		"coarse":   "'year(born)', 'month(local)', 'year(zoned)'",
 		"fine":     "'month(born)', 'hour(local)', 'day(zoned)'",
 	} {

@@ -69,7 +69,16 @@ NESTED = {
     "matrix": list_of(list_of(ty.IntegerType())),
     "by_day": map_of(ty.DateType(), map_of(ty.IntegerType(), list_of(ty.FloatType()))),
 }
-WORDS = ["", "a", "it's", "a b/c=d%3A", "日本語のテキスト", "😀😀😀😀😀", "longer than sixteen characters", "longer than sixteen, too"]
+WORDS = [
+    "",
+    "a",
+    "it's",
+    "a b/c=d%3A",
+    "日本語のテキスト",
+    "😀😀😀😀😀",
+    "longer than sixteen characters",
+    "longer than sixteen, too",
+]
 
 
 def value(kind, nulls=0.15):
@@ -87,7 +96,9 @@ def value(kind, nulls=0.15):
             bound = 10 ** rng.randint(1, min(kind.precision, 27)) - 1  # PyIceberg rounds beyond 28 digits
             return decimal.Decimal(f"{rng.randint(-bound, bound)}E-{kind.scale}")
         case ty.FloatType() | ty.DoubleType():
-            return rng.choice([float("nan"), float("-inf"), 0.0, rng.randint(-999, 999) / 8, rng.randint(-999, 999) / 8])
+            return rng.choice(
+                [float("nan"), float("-inf"), 0.0, rng.randint(-999, 999) / 8, rng.randint(-999, 999) / 8]
+            )
         case ty.BooleanType():
             return rng.random() < 0.5
         case ty.IntegerType() | ty.DateType():
@@ -145,10 +156,14 @@ def append(table, count):
     sources = [schema.find_field(p.source_id) for p in spec.fields]
     groups = collections.defaultdict(list)
     for row in some_rows(table, count):
-        groups[tuple(p.transform.transform(s.field_type)(row[s.name]) for p, s in zip(spec.fields, sources, strict=True))].append(row)
+        groups[
+            tuple(p.transform.transform(s.field_type)(row[s.name]) for p, s in zip(spec.fields, sources, strict=True))
+        ].append(row)
     tasks = []
     for key, rows in groups.items():
-        partition = SimpleNamespace(partition=Record(*key), to_path=functools.partial(spec.partition_to_path, Record(*key), schema))
+        partition = SimpleNamespace(
+            partition=Record(*key), to_path=functools.partial(spec.partition_to_path, Record(*key), schema)
+        )
         batches = as_arrow(table, rows).cast(schema.as_arrow()).to_batches()
         tasks.append(WriteTask(uuid.uuid4(), 0, schema, batches, partition_key=partition if key else None))
     commit(table, list(write_file(table.io, table.metadata, iter(tasks))))
@@ -159,7 +174,9 @@ def folder(table):
 
 
 def codecs():
-    table = create("codecs", PRIMITIVES | NESTED, write__parquet__row_group_limit="25", write__parquet__page_size_bytes="64")
+    table = create(
+        "codecs", PRIMITIVES | NESTED, write__parquet__row_group_limit="25", write__parquet__page_size_bytes="64"
+    )
     for codec in ["uncompressed", "snappy", "gzip", "lz4", "brotli", "zstd"]:
         table.transaction().set_properties({"write.parquet.compression-codec": codec}).commit_transaction()
         append(table, 40)
@@ -167,7 +184,9 @@ def codecs():
 
 def transforms():
     def over(transform, *leave_out):
-        return [(n, transform) for n, kind in PRIMITIVES.items() if transform.can_transform(kind) and n not in leave_out]
+        return [
+            (n, transform) for n, kind in PRIMITIVES.items() if transform.can_transform(kind) and n not in leave_out
+        ]
 
     families = {
         "identity": over(tr.IdentityTransform(), "uuid"),
@@ -190,7 +209,9 @@ def evolution():
     append(table, 20)
     with table.update_schema() as change:
         change.rename_column("text", "was_text").rename_column("point.inner.label", "name")
-        change.update_column("int", ty.LongType()).update_column("float", ty.DoubleType()).update_column("small", ty.DecimalType(20, 2))
+        change.update_column("int", ty.LongType()).update_column("float", ty.DoubleType()).update_column(
+            "small", ty.DecimalType(20, 2)
+        )
         change.update_column("point.inner.n", ty.LongType()).update_column("items.element.count", ty.LongType())
     table.delete("date < '1970-01-01'")
     with table.update_spec() as change:
@@ -199,7 +220,9 @@ def evolution():
     table.manage_snapshots().create_tag(table.current_snapshot().snapshot_id, "promoted").commit()
     table.update_schema().delete_column("point.x").delete_column("date").commit()
     with table.update_schema() as change:
-        change.add_column("text", ty.StringType()).add_column("date", ty.DateType()).add_column(("items", "note"), ty.StringType())
+        change.add_column("text", ty.StringType()).add_column("date", ty.DateType()).add_column(
+            ("items", "note"), ty.StringType()
+        )
         change.add_column(("point", "x"), ty.StringType()).move_after("by_day", "id")
     with table.update_spec() as change:
         change.remove_field("initial").add_field("date", tr.YearTransform(), "year")
@@ -212,7 +235,13 @@ def imported():
     table = create("imported", {n: kind for n, kind in (PRIMITIVES | NESTED).items() if n not in ("uuid", "items")})
     for i, options in enumerate([{"data_page_version": "2.0"}, {"use_dictionary": False}]):
         path = folder(table) / f"imported-{i}.parquet"
-        pq.write_table(as_arrow(table, some_rows(table, 30)), path, store_decimal_as_integer=i == 0, write_page_index=True, **options)
+        pq.write_table(
+            as_arrow(table, some_rows(table, 30)),
+            path,
+            store_decimal_as_integer=i == 0,
+            write_page_index=True,
+            **options,
+        )
         table.add_files([f"file://{path}"])
     table.update_schema().rename_column("int", "renamed").commit()
 
@@ -223,7 +252,12 @@ def orc_files():
         path = folder(table) / f"{codec}.orc"
         rows = as_arrow(table, some_rows(table, 30)).cast(schema_to_pyarrow(table.schema(), file_format=FileFormat.ORC))
         orc.write_table(rows, path, compression=codec)
-        described = {"content": DataFileContent.DATA, "file_path": f"file://{path}", "file_format": FileFormat.ORC, "partition": Record()}
+        described = {
+            "content": DataFileContent.DATA,
+            "file_path": f"file://{path}",
+            "file_format": FileFormat.ORC,
+            "partition": Record(),
+        }
         commit(table, [DataFile.from_args(**described, record_count=len(rows), file_size_in_bytes=path.stat().st_size)])
     table.update_schema().rename_column("text", "renamed").update_column("int", ty.LongType()).commit()
 
@@ -234,5 +268,7 @@ for name in catalog.list_tables("test"):
     table = catalog.load_table(name)
     for snapshot_id in [None, *[s.snapshot_id for s in table.snapshots()]]:
         rows = table.scan(snapshot_id=snapshot_id).to_arrow()
-        with pa.ipc.new_stream(str(folder(table) / f"{snapshot_id or 'current'}.arrows"), plain_schema(rows.schema)) as stream:
+        with pa.ipc.new_stream(
+            str(folder(table) / f"{snapshot_id or 'current'}.arrows"), plain_schema(rows.schema)
+        ) as stream:
             stream.write_table(rows.cast(plain_schema(rows.schema)))

@@ -37,7 +37,9 @@ def ticks():
 
 
 def moment():
-    return datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(milliseconds=rng.randint(-(2**40), 2**40))
+    return datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(
+        milliseconds=rng.randint(-(2**40), 2**40)
+    )
 
 
 def point():
@@ -57,18 +59,48 @@ COLUMNS = [
     ("text", "string", pa.string(), lambda: rng.randbytes(rng.randint(0, 200)).hex()),
     ("bytes", "bytes", pa.binary(), lambda: rng.randbytes(rng.randint(0, 5))),
     ("fixed", {"type": "fixed", "name": "f", "size": 3}, pa.binary(3), lambda: rng.randbytes(3)),
-    ("uuid", logical("fixed", "uuid", name="u", size=16), pa.binary(16), lambda: uuid.UUID(int=rng.getrandbits(128)).bytes),
-    ("colour", {"type": "enum", "name": "e", "symbols": ["RED", "BLUE"]}, pa.string(), lambda: rng.choice(["RED", "BLUE"])),
-    ("price", logical("fixed", "decimal", name="d", size=4, precision=9, scale=2), pa.decimal128(9, 2), lambda: exact(9, 2)),
-    ("huge", logical("bytes", "decimal", precision=38, scale=10), pa.decimal128(38, 10), lambda: exact(rng.randint(1, 38), 10)),
+    (
+        "uuid",
+        logical("fixed", "uuid", name="u", size=16),
+        pa.binary(16),
+        lambda: uuid.UUID(int=rng.getrandbits(128)).bytes,
+    ),
+    (
+        "colour",
+        {"type": "enum", "name": "e", "symbols": ["RED", "BLUE"]},
+        pa.string(),
+        lambda: rng.choice(["RED", "BLUE"]),
+    ),
+    (
+        "price",
+        logical("fixed", "decimal", name="d", size=4, precision=9, scale=2),
+        pa.decimal128(9, 2),
+        lambda: exact(9, 2),
+    ),
+    (
+        "huge",
+        logical("bytes", "decimal", precision=38, scale=10),
+        pa.decimal128(38, 10),
+        lambda: exact(rng.randint(1, 38), 10),
+    ),
     ("day", logical("int", "date"), pa.date32(), lambda: rng.randint(-50_000, 50_000)),
     ("time", logical("long", "time-micros"), pa.time64("us"), lambda: rng.randrange(86_400_000_000)),
-    ("coarse_time", logical("int", "time-millis"), pa.time64("us"), lambda: datetime.time(rng.randrange(24), 1, 2, 3000)),
+    (
+        "coarse_time",
+        logical("int", "time-millis"),
+        pa.time64("us"),
+        lambda: datetime.time(rng.randrange(24), 1, 2, 3000),
+    ),
     ("zoned", logical("long", "timestamp-micros", **{"adjust-to-utc": True}), pa.timestamp("us", "UTC"), ticks),
     ("nanos", logical("long", "timestamp-nanos", **{"adjust-to-utc": False}), pa.timestamp("ns"), ticks),
     ("coarse", logical("long", "timestamp-millis"), pa.timestamp("us"), moment),
     ("point", record("p", (101, "x", "double"), (102, "label", ["string", "null"])), POINT, point),
-    ("points", {"type": "array", "items": ["null", "p"], "element-id": 103}, pa.list_(POINT), lambda: some(lambda: maybe(point))),
+    (
+        "points",
+        {"type": "array", "items": ["null", "p"], "element-id": 103},
+        pa.list_(POINT),
+        lambda: some(lambda: maybe(point)),
+    ),
     (
         "by_name",
         {"type": "map", "values": ["null", "p"], "key-id": 104, "value-id": 105},

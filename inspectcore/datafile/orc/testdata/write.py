@@ -80,7 +80,9 @@ table = pa.table(
         "local": column(pa.timestamp("us"), lambda: instant(10**6)),
         "zoned": column(pa.timestamp("ns", "UTC"), lambda: instant(10**9)),
         "nothing": column(pa.string(), word, nulls=1),
-        "point": column(pa.struct([("inner", POINT), ("n", pa.int32())]), lambda: {"inner": maybe(point), "n": rng.randint(0, 9)}),
+        "point": column(
+            pa.struct([("inner", POINT), ("n", pa.int32())]), lambda: {"inner": maybe(point), "n": rng.randint(0, 9)}
+        ),
         "points": column(pa.list_(POINT), lambda: [maybe(point) for _ in range(rng.randint(0, 3))]),
         "map": column(pa.map_(pa.int32(), POINT), lambda: [(k, maybe(point)) for k in range(rng.randint(0, 2))]),
     }
@@ -97,9 +99,15 @@ orc.write_table(table, out / "all-v1.orc", file_version="0.11")
 orc.write_table(table, out / "all-v1-dictionary.orc", file_version="0.11", dictionary_key_size_threshold=1)
 orc.write_table(table, out / "all-stripes.orc", stripe_size=1024, batch_size=250, compression="zlib")
 orc.write_table(table.slice(0, 0), out / "empty.orc")
-orc.write_table(pa.table({"text": [rng.randbytes(50).hex() for _ in range(60_000)]}), out / "long.orc", compression="zstd")
+orc.write_table(
+    pa.table({"text": [rng.randbytes(50).hex() for _ in range(60_000)]}), out / "long.orc", compression="zstd"
+)
 
-clocks = [datetime.datetime(2020, 1, 15, 12), datetime.datetime(2020, 7, 15, 12), datetime.datetime(1960, 1, 15, 12, 0, 0, 500_000)]
+clocks = [
+    datetime.datetime(2020, 1, 15, 12),
+    datetime.datetime(2020, 7, 15, 12),
+    datetime.datetime(1960, 1, 15, 12, 0, 0, 500_000),
+]
 orc.write_table(pa.table({"clock": pa.array(clocks, pa.timestamp("us"))}), out / "clocks.orc")
 union = pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1]), pa.array(["a"])])
 orc.write_table(pa.table({"id": [1], "either": union}), out / "union.orc")
