@@ -20,6 +20,7 @@ func (r *run) script(name string, args ...string) *exec.Cmd {
 
 // python runs a script that times itself, and prints its answer, seconds and mb as JSON.
 func (r *run) python(name string, args ...string) (s sample) {
+	forgetPeak()
 	r.must(json.Unmarshal(r.output(r.script(name, args...)), &s))
 	return s
 }
@@ -34,6 +35,7 @@ func (r *run) cli(args ...string) sample { return r.timed(harness.Command(r, nil
 
 // timed runs a command. The answer is its output, unless Stdout is set.
 func (r *run) timed(command *exec.Cmd) sample {
+	forgetPeak()
 	start := time.Now()
 	output := r.output(command)
 	seconds, state := time.Since(start).Seconds(), command.ProcessState

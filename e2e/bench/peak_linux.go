@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"syscall"
 )
@@ -10,6 +11,12 @@ import (
 // peakMB is the most memory that a finished process had resident.
 func peakMB(state *os.ProcessState) float64 {
 	return float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+}
+
+// forgetPeak lowers this process's peak, from which a child's would start.
+func forgetPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // without it a figure is only too high
 }
 
 // runningPeakMB is peakMB for a process that is running, or 0 if it has ended.

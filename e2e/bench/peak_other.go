@@ -8,4 +8,6 @@ import "os"
 
 func peakMB(*os.ProcessState) float64 { return 0 }
 
+func forgetPeak() {}
+
 func runningPeakMB(int) float64 { return 0 }
