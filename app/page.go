@@ -83,6 +83,9 @@ func (p *page) render() ui.Node {
 	var awaited []*job
 	p.Frame(func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
 	p.site = load(p, "site", p.client.Site)
+	if link, ok := p.onlyTable(); ok && p.linkErr == nil {
+		p.replace(link)
+	}
 	p.drawer.content = nil
 	content := p.guarded(p.drawContent)
 	navigator := p.guarded(p.drawNavigator)

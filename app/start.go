@@ -40,6 +40,16 @@ func pasted(text string) api.Link {
 	return api.Link{Table: text}
 }
 
+// onlyTable returns the table of a server that was given just one, if the page
+// was opened without a link. The start page is a click away.
+func (p *page) onlyTable() (api.Link, bool) {
+	site := p.site.Value
+	if p.openings > 1 || p.link != (api.Link{}) || !site.Server || site.Browse || len(site.Tables) != 1 {
+		return api.Link{}, false
+	}
+	return api.Link{Table: site.Tables[0].Name}, true
+}
+
 func (v *startView) render(p *page) ui.Node {
 	open := func() {
 		if link := pasted(v.typed); link != (api.Link{}) {
@@ -69,6 +79,9 @@ func (v *startView) render(p *page) ui.Node {
 }
 
 func tableLine(link api.Link, location string) ui.Node {
+	if location == tableName(link) {
+		location = ""
+	}
 	return ui.Link(link, "nav-item", ui.Icon("table"), ui.Span("clip start-name", tableName(link)),
 		ui.Span("clip grow muted small", api.Printable(location)))
 }

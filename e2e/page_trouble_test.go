@@ -121,7 +121,8 @@ func TestPageMeetsWCAG(t *testing.T) {
 	if err != nil {
 		testenv.Missing(t, `axe-core: run "npm ci"`)
 	}
-	tab := harness.Open(t, harness.Serve(t, nil, "--allow-writes", "--page", "https://example.com/").Link("view=timeline"))
+	tab := harness.Open(t, harness.Serve(t, nil, "--allow-writes", "--page", "https://example.com/").URL)
+	tab.Expect(".view", "28 snapshots").Click(".brand", "").Idle().Expect(".start", "orders")
 	tab.Do("() => {" + string(axe) + "\n}")
 	audit := func(what string) {
 		t.Helper()

@@ -117,8 +117,7 @@ const (
 
 // Render draws the grid.
 func (g *Grid) Render(s *Screen, table Table) Node {
-	first := g.id == ""
-	if first {
+	if g.id == "" {
 		g.id, g.table.Key = s.NewID(), table.Key
 		g.fitted, g.dragged = map[string]int{}, map[string]int{}
 		g.view.width, g.view.height = app.Window().Size()
@@ -127,7 +126,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		}
 	}
 	anchor, inset := g.leftmost()
-	left := g.view.left
+	left, width := g.view.left, sum(g.widths)
 	moved := !slices.EqualFunc(g.table.Columns, table.Columns, func(a, b Column) bool { return a.id() == b.id() })
 	restarted := table.Key != g.table.Key
 	if restarted {
@@ -138,22 +137,19 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	if moved {
 		g.widths = nil
 	}
-	g.shown = g.view.window(table.Rows, g.widths)
+	g.shown = g.window()
 	loaded := table.Load == nil || table.Load(g.shown.firstRow, g.shown.endRow)
 	g.fit(s.measure(), loaded)
-	if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); at >= 0 && left > 0 {
-		g.view.left = sum(g.widths[:at]) + inset
+	if left > 0 && (moved || sum(g.widths) != width) {
+		if at := slices.IndexFunc(table.Columns, func(c Column) bool { return c.id() == anchor }); at >= 0 {
+			g.view.left = sum(g.widths[:at]) + inset
+		}
 	}
 	if g.reveal || g.awaited { // the cursor's row may widen columns when it arrives
 		g.reveal, g.awaited = g.reveal || loaded, !loaded
 	}
 	restore := restarted || moved || g.view.left != left
-	g.shown = g.view.window(table.Rows, g.widths)
-	// Making elements is slow, so a new grid paints what is in view first. The
-	// next frame adds the columns to its right.
-	for first && g.shown.endColumn > 1 && sum(g.widths[:g.shown.endColumn-1]) > g.view.width {
-		g.shown.endColumn--
-	}
+	g.shown = g.window()
 
 	leaping := !loaded && !restarted && !moved && !g.shown.overlaps(g.ring.shown) && g.ring.shown.endRow <= table.Rows && len(g.ring.slots) > 0
 	grid := Div("grid", Div("grid-head", g.drawHeader()).Attr("role", "rowgroup"),
@@ -174,6 +170,19 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 		frame.Class("no-rows")
 	}
 	return Keyed(g.id, frame)
+}
+
+// window is what to draw. Making elements is slow, so a new grid paints only
+// what is in view, and its next frame adds the rest.
+func (g *Grid) window() window {
+	w := g.view.window(g.table.Rows, g.widths)
+	if g.frames == 1 {
+		w.endRow = min(w.endRow, g.view.height/RowHeight+1)
+		for w.endColumn > 1 && sum(g.widths[:w.endColumn-1]) > g.view.width {
+			w.endColumn--
+		}
+	}
+	return w
 }
 
 // leftmost returns the first column in view and how much of it is cut off.

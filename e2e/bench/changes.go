@@ -9,7 +9,9 @@ import (
 
 // Changes measures diff and blame, on the table that make_changes.py describes.
 func (suites) Changes() []benchmark {
-	browser := func(job string) func(*run) sample { return inChromium("changes", harness.TabOptions{Direct: true}, job) }
+	browser := func(job string) func(*run) sample {
+		return inChromium("changes", harness.TabOptions{Direct: true}, job)
+	}
 	diff := func(from, to string) func(*run) sample {
 		return browser(`(table) => table.diff("` + from + `", "` + to + `", {key: ["id"], count: true}).then(([{count}]) => count)`)
 	}

@@ -30,31 +30,52 @@ func wheel(name string, right, down float64) gesture {
 	}}
 }
 
+// A reaction is a gesture and the part of the page that answers it.
+type reaction struct {
+	gesture
+	shownIn string
+}
+
 // Inputs measures how soon the page has answered an input, on data that is loaded.
 func (suites) Inputs() []benchmark {
-	const cell = `.view [aria-rowindex="6"] > [aria-colindex="3"]`
-	scroll, jump := wheel("scroll", 0, 360), wheel("jump", 0, 12_000)
+	const (
+		cell    = `.view [aria-rowindex="6"] > [aria-colindex="3"]`
+		rows    = ".view .grid-rows"
+		topRow  = ".view .grid-rows > :first-child"
+		heading = ".drawer h2"
+		value   = ".drawer pre"
+	)
+	scroll, jump := reaction{wheel("scroll", 0, 360), rows}, reaction{wheel("jump", 0, 12_000), rows}
 	return []benchmark{
-		slowestGesture("timeline of 10,000 snapshots", "history", "view=timeline",
-			click("select", cell, ""), press("next", input.ArrowDown), press("step", input.BracketLeft), scroll, jump,
-			press("close", input.Escape), click("schema tab", ".tab", "Schema"), click("timeline tab", ".tab", "Timeline")),
-		slowestGesture("rows of 500 columns", "wide", "view=rows",
-			click("select", cell, ""), press("next", input.ArrowRight), press("down", input.ArrowDown), press("close", input.Escape),
-			scroll, wheel("sideways", 800, 0), jump, press("last column", input.End), click("picker", "button", "Columns")),
+		slowestReaction("timeline of 10,000 snapshots", "history", "view=timeline", []reaction{
+			{click("select", cell, ""), heading}, {press("next", input.ArrowDown), heading}, {press("step", input.BracketLeft), heading},
+			scroll, jump, {press("close", input.Escape), heading},
+			{click("schema tab", ".tab", "Schema"), topRow}, {click("timeline tab", ".tab", "Timeline"), topRow},
+		}),
+		slowestReaction("rows of 500 columns", "wide", "view=rows", []reaction{
+			{click("select", cell, ""), value}, {press("next", input.ArrowRight), value}, {press("down", input.ArrowDown), value},
+			{press("close", input.Escape), value}, scroll, {wheel("sideways", 800, 0), rows}, jump,
+			{press("last column", input.End), rows}, {click("picker", "button", "Columns"), "dialog"},
+		}),
 	}
 }
 
-// slowestGesture makes the gestures in turn, and times each until its last change is drawn.
-func slowestGesture(what, table, keys string, gestures ...gesture) benchmark {
+// slowestReaction makes the gestures in turn, and times each until its answer is
+// drawn. What the drawer goes on to read from the table's files is left out.
+func slowestReaction(what, table, keys string, reactions []reaction) benchmark {
 	return benchmark{Name: "slowest input, " + what, Tables: []string{table}, Within: 100 * time.Millisecond, Ours: func(r *run) sample {
 		t := r.startPage()
 		t.show(table, keys)
 		var slowest sample
 		var each []string
-		for _, g := range gestures {
-			seconds := t.time(func() { g.make(t) }).Settled
+		for _, step := range reactions {
+			t.Do(`selector => { stopwatch.watched = selector }`, step.shownIn)
+			seconds := t.time(func() { step.make(t) }).Shown
+			if seconds == 0 {
+				r.Fatalf("%s changed nothing in %s", step.name, step.shownIn)
+			}
 			slowest.Seconds = max(slowest.Seconds, seconds)
-			each = append(each, fmt.Sprintf("%s %.0f", g.name, seconds*1000))
+			each = append(each, fmt.Sprintf("%s %.0f", step.name, seconds*1000))
 		}
 		slowest.Note = "ms: " + strings.Join(each, ", ")
 		return slowest

@@ -15,6 +15,7 @@ var stopwatchScript string
 type lap struct {
 	FirstRows float64 // until a grid in <main> had a cell with text
 	Settled   float64 // until the last change was drawn
+	Shown     float64 // until the last change to the text of stopwatch.watched
 	Stall     float64 // the longest wait for a frame
 }
 

@@ -9,6 +9,8 @@
     });
 
   async function watch() {
+    const watched = () => document.querySelector(stopwatch.watched)?.textContent;
+    let [text, shown] = [watched(), 0];
     const start = await input();
     const since = () => performance.now() - start;
     let [changed, firstRows, settled, stall] = [false, 0, 0, 0];
@@ -18,12 +20,13 @@
       await frame();
       [stall, last] = [Math.max(stall, since() - last), since()];
       if (changed || !settled || document.querySelector("main")?.ariaBusy !== "false") [changed, settled] = [false, last];
+      if (watched() !== text) [text, shown] = [watched(), last];
       if (!firstRows && document.querySelector("main [role=gridcell]")?.textContent) firstRows = last;
     }
     changes.disconnect();
-    return { firstRows: firstRows / 1000, settled: settled / 1000, stall: stall / 1000 };
+    return { firstRows: firstRows / 1000, settled: settled / 1000, stall: stall / 1000, shown: shown / 1000 };
   }
 
-  const stopwatch = { lap: {}, arm: () => void (stopwatch.lap = watch()) };
+  const stopwatch = { lap: {}, watched: "title", arm: () => void (stopwatch.lap = watch()) };
   Object.assign(window, { stopwatch });
 }
