@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bergscope/bergscope/app/client"
@@ -215,7 +216,7 @@ func (p *page) failure(err error, actions ...ui.Node) ui.Node {
 	if code := api.CodeOf(err); code == api.Invalid || code == api.BadArgument || code == api.NotGranted {
 		retry = nil
 	}
-	if e := api.AsError(err); e.Prefix != "" && p.status.Access == api.AccessPlain {
+	if e := api.AsError(err); strings.HasPrefix(e.Prefix, "http") && p.status.Access == api.AccessPlain {
 		allowing := p.link.With("allow", api.JoinList(append(api.SplitList(p.link.Get("allow")), e.Prefix)))
 		return p.Error(e.Try("If you trust the table, let it read from %s.", e.Prefix), nil, ui.Link(allowing, "button", ui.Text("Allow")))
 	}

@@ -69,6 +69,17 @@ func pageAppend(t *testing.T, to *table.Table, rows []map[string]any, summary ic
 	return to
 }
 
+// pageAddFile commits a data file of three rows by its path alone.
+func pageAddFile(t *testing.T, to *table.Table, path string) {
+	t.Helper()
+	file, err := iceberg.NewDataFileBuilder(to.Spec(), iceberg.EntryContentData, path, iceberg.ParquetFile, nil, nil, nil, 3, 100)
+	pageCheck(t, err)
+	commit := to.NewTransaction()
+	pageCheck(t, commit.AddDataFiles(t.Context(), []iceberg.DataFile{file.Build()}, nil))
+	_, err = commit.Commit(t.Context())
+	pageCheck(t, err)
+}
+
 func pageIDField() iceberg.NestedField {
 	return iceberg.NestedField{ID: 1, Name: "id", Type: iceberg.PrimitiveTypes.Int64}
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/catalog"
 	"github.com/go-rod/rod/lib/input"
 
 	"github.com/bergscope/bergscope/e2e/harness"
@@ -21,9 +20,7 @@ import (
 func TestPageWhenThingsGoWrong(t *testing.T) {
 	growing, dir := pageTable(t, []iceberg.NestedField{pageIDField()})
 	growing = pageAppend(t, growing, pageIDs(0, 3), nil)
-	elsewhere := t.TempDir()
-	scattered, scatteredDir := pageTable(t, []iceberg.NestedField{pageIDField()}, catalog.WithProperties(iceberg.Properties{"write.data.path": elsewhere}))
-	pageAppend(t, scattered, pageIDs(0, 1), nil)
+	borrowing, borrowingDir := pageTable(t, []iceberg.NestedField{pageIDField()})
 	var fault atomic.Value // what the store does with data files
 	fault.Store("")
 	store := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -36,7 +33,7 @@ func TestPageWhenThingsGoWrong(t *testing.T) {
 			harness.Files(dir).ServeHTTP(w, r)
 		}
 	})
-	site := harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/t/": store, "/site/scattered/": harness.Files(scatteredDir)}) + "/site/"
+	site := harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/t/": store, "/site/borrowing/": harness.Files(borrowingDir)}) + "/site/"
 	tab := harness.NewTab(t, harness.TabOptions{Direct: true})
 	_, err := tab.Page.EvalOnNewDocument(`window.workers = []; window.Worker = class extends Worker {
 		constructor(...args) { super(...args); workers.push(this) } }`)
@@ -58,14 +55,19 @@ func TestPageWhenThingsGoWrong(t *testing.T) {
 	tab.Click("button", "Run again").Idle()
 	pageWant(t, "rows after the store came back", pageColumn(tab, 1), "0", "1", "2")
 
+	// A file outside the table is read only once the user allows it.
+	data, err := filepath.Glob(filepath.Join(dir, "data", "*.parquet"))
+	pageCheck(t, err)
+	pageAddFile(t, borrowing, site+"t/data/"+filepath.Base(data[0]))
+	tab.Go("#table=borrowing&view=rows").Idle().Expect("[role=alert]", "outside the table").Click("[role=alert] a", "Allow")
+	pageKeys(t, tab, "allow", site+"t/data")
+	pageWant(t, "rows from elsewhere", pageColumn(tab, 1), "0", "1", "2")
+	tab.Go("#table=t&view=rows").Idle()
+
 	// A new commit is offered, and the view stays until it is taken.
 	pageAppend(t, growing, pageIDs(3, 5), nil)
 	tab.Wait(`() => (dispatchEvent(new Event("focus")), document.querySelector(".offer").textContent.includes("1 new commit"))`)
 	tab.Expect(".summary", "3 rows").Click(".offer button", "").Idle().Expect(".summary", "5 rows")
-
-	// A file outside the table is asked for only once the user allows it.
-	tab.Go("#table=scattered&view=rows").Idle().Expect("[role=alert]", "outside the table").Click("[role=alert] a", "Allow")
-	pageKeys(t, tab, "allow", elsewhere+"/")
 
 	// The page reports the engine's death and carries on with a new one.
 	tab.Do(`() => workers.forEach(worker => worker.dispatchEvent(new ErrorEvent("error", {message: "runtime: out of memory"})))`)
