@@ -71,9 +71,6 @@ func Text(text string) Node {
 	return app.Text(shown.String())
 }
 
-// Textf makes a text node of formatted text.
-func Textf(format string, args ...any) Node { return Text(fmt.Sprintf(format, args...)) }
-
 // If returns node where the condition holds, and otherwise nothing.
 func If(condition bool, node Node) Node {
 	if condition {
