@@ -27,6 +27,11 @@ type shareDialog struct {
 }
 
 func (d *shareDialog) draw(p *page) ui.Node {
+	if !strings.Contains(p.table.Location, "://") {
+		return ui.Div("stack share",
+			ui.Text("This table is on the server's disk, which a link cannot reach. Copy it to a bucket, or write a site that holds it:"),
+			ui.Code("bergscope export DIR TABLE --with-rows"))
+	}
 	form := d.drawForm(p)
 	if d.attempt == "" {
 		return ui.Div("stack share", form, ui.Div("line", ui.Button("Create link", func() { d.attempt = p.NewID() }).Class("primary")))
@@ -39,7 +44,7 @@ func (d *shareDialog) draw(p *page) ui.Node {
 	case made.running:
 		return ui.Div("stack share", form, ui.Span("muted", "Signing…").Attr("role", "status"))
 	case made.Err != nil:
-		return ui.Div("stack share", form, p.Error(made.Err, func() { d.attempt = p.NewID() }))
+		return ui.Div("stack share", form, p.failure(made.Err))
 	}
 	return ui.Div("stack share", form, drawShared(p, made.Value))
 }

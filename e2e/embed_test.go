@@ -87,9 +87,8 @@ func signingBackEnd(store *testservices.SeaweedFS) (handler http.Handler, asked 
 	}
 }
 
-func TestAPrivateTableOpensThroughSign(t *testing.T) {
-	store, table := testservices.S3(t), ddlTable(t)
-	folder := store.PutDir(t, "db/ddl", table.Dir)
+func testSignHook(t *testing.T, store *testservices.SeaweedFS, folder string) {
+	table := ddlTable(t)
 	location, third := folder+"/"+table.Metadata, table.Snapshots[2]
 	backEnd, asked := signingBackEnd(store)
 	// The script comes from another origin, as from a CDN.

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/catalog"
+
 	"github.com/bergscope/bergscope/e2e/harness"
 	"github.com/bergscope/bergscope/internal/testenv"
 	"github.com/bergscope/bergscope/internal/testservices"
@@ -87,9 +90,16 @@ func walkDDLTable(t *testing.T, tab *harness.Tab) {
 	}
 }
 
-func TestATableInAPrivateBucket(t *testing.T) {
+func TestAPrivateBucket(t *testing.T) {
 	s3 := testservices.S3(t)
-	server := harness.Serve(t, s3.Env, s3.PutDir(t, "db/ddl", ddlTable(t).Dir))
+	folder := s3.PutDir(t, "db/ddl", ddlTable(t).Dir)
+	t.Run("served", func(t *testing.T) { testServedTable(t, s3, folder) })
+	t.Run("shared", func(t *testing.T) { testSharing(t, s3, folder) })
+	t.Run("signed by another site", func(t *testing.T) { testSignHook(t, s3, folder) })
+}
+
+func testServedTable(t *testing.T, s3 *testservices.SeaweedFS, folder string) {
+	server := harness.Serve(t, s3.Env, folder)
 	tab := harness.Open(t, server.URL).Click("main a", "ddl").Idle()
 	if link := tab.URL(); link != server.Page+"#table=ddl" {
 		t.Fatalf("the address bar holds %s", link)
@@ -140,28 +150,37 @@ func TestAnExportUnderASubPath(t *testing.T) {
 }
 
 func TestAnExportSaysWhatItLeftOut(t *testing.T) {
-	table := ddlTable(t)
-	kept := table.Snapshots[1]
-	tab := harness.Open(t, hostExport(t, table.Dir, "--with-rows", "--snapshot", kept.ID)+"#table="+table.Name+"&view=rows&snapshot="+kept.ID)
-	expectSnapshotRows(t, tab, kept)
-	tab.Press(']').Idle().Expect("[role=alert]", "data files of snapshot "+kept.ID+" only", "--all-snapshots")
+	elsewhere := t.TempDir()
+	table, dir := pageTable(t, []iceberg.NestedField{pageIDField()}, catalog.WithProperties(iceberg.Properties{"write.data.path": elsewhere}))
+	table = pageAppend(t, table, pageIDs(7, 8), nil)
+	kept := fmt.Sprint(table.CurrentSnapshot().SnapshotID)
+	pageAppend(t, table, pageIDs(8, 9), nil)
+
+	tab := harness.Open(t, hostExport(t, dir, "--with-rows", "--snapshot", kept, "--allow", elsewhere)+"#table=t&view=rows&snapshot="+kept)
+	if got := fmt.Sprint(tab.Grid()); got != "[[7]]" {
+		t.Errorf("the rows are %s. %s", got, tab.Alert())
+	}
+	tab.Press(']').Idle().Expect("[role=alert]", "data files of snapshot "+kept+" only", "--all-snapshots")
+}
+
+// awkwardlyNamed returns a table whose paths hold "%3A", "+" and a space.
+func awkwardlyNamed(t *testing.T) string {
+	dir := filepath.Join(t.TempDir(), "my table")
+	pageCheck(t, os.Rename(storesTable(t), dir))
+	return dir
 }
 
 func TestAFolderThatIsDroppedOrPickedStaysOnTheMachine(t *testing.T) {
 	page := harness.StaticSite(t, nil)
 	tab := harness.Open(t, page)
-	// The names of this one's partition folders hold "%3A" and "%2B".
-	awkward, ddl := testenv.CorpusTable(t, "duckdb-partition-timestamptz"), ddlTable(t)
-	for _, give := range []func(dir string){
-		func(dir string) { tab.Drop(dir) },
-		func(dir string) { tab.Pick(dir, func() { tab.Click("button", "Choose a folder") }) },
+	dir := awkwardlyNamed(t)
+	for _, give := range []func(){
+		func() { tab.Drop(dir) },
+		func() { tab.Pick(dir, func() { tab.Click("button", "Choose a folder") }) },
 	} {
-		for _, table := range []testenv.Expected{awkward, ddl} {
-			tab.Go("#").Idle()
-			give(table.Dir)
-			tab.WaitText("h1", table.Name).Idle().Click(".tab", "Rows").Idle()
-			expectSnapshotRows(t, tab, table.Snapshots[len(table.Snapshots)-1])
-		}
+		tab.Go("#").Idle()
+		give()
+		storesWantRows(t, tab.WaitText("h1", "my table").Idle().Click(".tab", "Rows").Idle())
 	}
 	for _, request := range tab.Requests() {
 		if name := strings.TrimPrefix(request.URL.String(), page); request.Method != "GET" || name != "" && name != "site.json" && !strings.HasPrefix(name, "assets/") {
@@ -172,22 +191,19 @@ func TestAFolderThatIsDroppedOrPickedStaysOnTheMachine(t *testing.T) {
 }
 
 func TestATableOnAPlainHostOfAnotherOrigin(t *testing.T) {
-	table := testenv.CorpusTable(t, "duckdb-partition-timestamptz")
-	files := harness.Files(table.Dir)
+	files := harness.Files(filepath.Dir(awkwardlyNamed(t)))
 	host := harness.Host(t, harness.Mounts{"/open/": harness.WithHeader("Access-Control-Allow-Origin", "*", files), "/closed/": files})
 	tab := harness.Open(t, harness.StaticSite(t, nil))
-	tab.Click("main input", "").Type(host+"/open/"+table.Metadata).Click("main button", "Open").Idle().Click(".tab", "Rows").Idle()
-	expectSnapshotRows(t, tab, table.Snapshots[len(table.Snapshots)-1])
-	tab.Go("#table="+host+"/closed/"+table.Metadata).Idle().Expect("[role=alert]", "CORS", "Access-Control-Allow-Origin")
+	tab.Click("main input", "").Type(host+"/open/my table").Click("main button", "Open").Idle().Click(".tab", "Rows").Idle()
+	storesWantRows(t, tab)
+	tab.Go("#table="+host+"/closed/my%2520table").Idle().Expect("[role=alert]", "CORS", "Access-Control-Allow-Origin")
 }
 
 func TestEachMistakeHasItsOwnMessage(t *testing.T) {
 	root := testservices.Folder(t, map[string][]byte{
 		"notes/a.txt": []byte("a"), "delta/_delta_log/00000000000000000000.json": []byte(`{"protocol":{"minReaderVersion":1}}`),
 	})
-	if err := os.CopyFS(filepath.Join(root, "ddl"), os.DirFS(ddlTable(t).Dir)); err != nil {
-		t.Fatal(err)
-	}
+	pageCheck(t, os.CopyFS(filepath.Join(root, "ddl"), os.DirFS(ddlTable(t).Dir)))
 	server := harness.Serve(t, nil, root)
 	tab := harness.Open(t, server.URL)
 	at := func(name string) string { return filepath.Join(root, name) }
@@ -211,4 +227,5 @@ func TestEachMistakeHasItsOwnMessage(t *testing.T) {
 		}
 	}
 	tab.Reload().Idle().Expect("main [role=alert]", "link is damaged")
+	tab.Go(link("ddl")).Idle().Click("header button", "Share").WaitText("dialog", "bergscope export")
 }

@@ -108,10 +108,9 @@ func tableOfManyFiles(t *testing.T, count int) string {
 	return table.Save()
 }
 
-func TestSharing(t *testing.T) {
+func testSharing(t *testing.T, store *testservices.SeaweedFS, folder string) {
 	table := ddlTable(t)
-	s := sharer{store: testservices.S3(t), beside: t.TempDir()}
-	s.table = s.store.PutDir(t, "db/ddl", table.Dir)
+	s := sharer{store: store, table: folder, beside: t.TempDir()}
 	s.page = harness.Host(t, harness.Mounts{"/site/": harness.Files(harness.SiteDir(t)), "/site/shares/": harness.Files(s.beside)}) + "/site/"
 	shortLived, _ := s.share(t, s.table, "--expires", "2s")
 	recipient, third := harness.Open(t, s.page), table.Snapshots[2]
@@ -142,7 +141,7 @@ func TestSharing(t *testing.T) {
 	t.Run("the Share button's link opens with serve stopped", func(t *testing.T) {
 		server := harness.Serve(t, s.store.Env, s.table, "--page", s.page)
 		sender := harness.Open(t, server.Link("table=ddl&view=rows&snapshot="+third.ID))
-		sender.Click("header button", "Share").Click("dialog label", "Include the rows").Click("dialog button", "Create link")
+		sender.Click("header button", "Share").Idle().Click("dialog label", "Include the rows").Idle().Click("dialog button", "Create link")
 		sender.WaitText("dialog", "It expires at").Expect("dialog", "column bounds", "(3 files)").Screenshot("share-dialog")
 		link := harness.Eval[string](sender, `() => document.querySelector("dialog input[readonly]").value`)
 		server.Stop()
@@ -154,6 +153,13 @@ func TestSharing(t *testing.T) {
 		expectSnapshotRows(t, tab, third)
 		tab.Screenshot("shared-rows")
 		tab.Press(']').Idle().Expect("[role=alert]", "snapshot "+third.ID+" only")
+		tab.Go(s.page+"#").Idle().Do(`async link => {
+			await import("./bergscope.js");
+			document.body.prepend(Object.assign(document.createElement("bergscope-table"), {id: "shared"}));
+			shared.setAttribute("table", link);
+		}`, link)
+		expectSnapshotRows(t, tab.Frame("#shared").WaitText("[role=gridcell]", "").Idle(), third)
+		tab.Do(`() => shared.remove()`)
 		third.CheckJSONL(t, []byte(harness.MustRun(t, nil, "rows", link, "--format", "jsonl").Stdout))
 	})
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/url"
@@ -94,42 +95,38 @@ func TestSharesAndExportsOfVersion1StillOpen(t *testing.T) {
 	}
 }
 
-func corpusPage(t *testing.T, options Options, name string) (*page, api.Source, testenv.Snapshot) {
+// corpusPage has no site.json, and names the table by a relative URL.
+func corpusPage(t *testing.T, options Options, name string) (*page, api.Source) {
 	table := testenv.CorpusTable(t, name)
-	for _, snapshot := range table.Snapshots {
-		if snapshot.ID == table.CurrentSnapshotID {
-			// The host has no site.json, and the table's URL is relative.
-			return newPage(t, options, map[string]string{"/site/t/": table.Dir}), api.Source{Handle: 1, Table: "t/" + table.Metadata}, snapshot
-		}
-	}
-	t.Fatal("no current snapshot")
-	return nil, api.Source{}, testenv.Snapshot{}
+	return newPage(t, options, map[string]string{"/site/t/": table.Dir}), api.Source{Handle: 1, Table: "t/" + table.Metadata}
 }
 
 func TestAReadGoesOnInAnotherEngine(t *testing.T) {
-	var whole []byte
-	pieces := 0
-	for more := true; more; pieces++ {
-		p, source, want := corpusPage(t, Options{Formats: formats.All()}, "duckdb-lineitem-iceberg-gz")
-		for range 1 + 20*pieces {
-			reply := p.call(api.Call{Method: api.MethodRead, Table: source, Result: 2, Format: "jsonl", Offset: int64(len(whole)), Request: &api.Request{Op: api.OpRows}})
+	read := func(engineFor func() *page, source api.Source) (whole []byte, pieces int) {
+		request := &api.Request{Op: api.OpRows, Limit: new(int64(2000))}
+		for more := true; more; pieces++ {
+			reply := engineFor().call(api.Call{Method: api.MethodRead, Table: source, Result: 2, Format: "jsonl", Offset: int64(len(whole)), Request: request})
 			if reply.Error != nil {
 				t.Fatal(reply.Error)
 			}
-			if whole, more = append(whole, reply.Body...), reply.More; !more {
-				want.CheckJSONL(t, whole)
-				break
-			}
+			whole, more = append(whole, reply.Body...), reply.More
 		}
-		p.call(api.Call{Method: api.MethodRelease, Table: source})
+		return whole, pieces
 	}
-	if pieces < 2 {
-		t.Error("the rows came in one piece, so nothing was resumed")
+	const table = "duckdb-lineitem-iceberg-gz"
+	one, source := corpusPage(t, Options{Formats: formats.All()}, table)
+	want, _ := read(func() *page { return one }, source)
+	got, pieces := read(func() *page {
+		another, _ := corpusPage(t, Options{Formats: formats.All()}, table)
+		return another
+	}, source)
+	if !bytes.Equal(got, want) || bytes.Count(got, []byte("\n")) != 2000 || pieces < 2 {
+		t.Errorf("%d engines gave %d bytes, and one gave %d", pieces, len(got), len(want))
 	}
 }
 
 func TestWindowsFilterAndSortAHeldResult(t *testing.T) {
-	p, source, _ := corpusPage(t, Options{Formats: formats.All()}, "pglake-spark-ddl-test")
+	p, source := corpusPage(t, Options{Formats: formats.All()}, "pglake-spark-ddl-test")
 	call := api.Call{Method: api.MethodWindow, Table: source, Result: 2, Request: &api.Request{Op: api.OpRows},
 		Window: &api.WindowQuery{Arrangement: api.Arrangement{Where: "id < 6", OrderBy: "id desc"}, Offset: 1, Count: 2, Columns: []int{0}}}
 	var window api.Window
@@ -150,7 +147,7 @@ func TestWindowsFilterAndSortAHeldResult(t *testing.T) {
 }
 
 func TestALackingFormatAsksForTheFullEngine(t *testing.T) {
-	p, source, _ := corpusPage(t, Options{}, "impala-complextypestbl-iceberg-orc")
+	p, source := corpusPage(t, Options{}, "impala-complextypestbl-iceberg-orc")
 	if reply := p.call(api.Call{Method: api.MethodAsk, Table: source, Request: &api.Request{Op: api.OpLog}}); reply.Error != nil || reply.NeedsFull {
 		t.Errorf("the log needs no data file, and gives %+v", reply)
 	}
@@ -160,7 +157,7 @@ func TestALackingFormatAsksForTheFullEngine(t *testing.T) {
 }
 
 func TestAFullMemoryEndsAResultWithAnError(t *testing.T) {
-	p, source, _ := corpusPage(t, Options{Formats: formats.All(), MemoryIsFull: func() bool { return true }}, "pglake-spark-ddl-test")
+	p, source := corpusPage(t, Options{Formats: formats.All(), MemoryIsFull: func() bool { return true }}, "pglake-spark-ddl-test")
 	reply := p.call(api.Call{Method: api.MethodWindow, Table: source, Result: 2, Request: &api.Request{Op: api.OpRows}, Window: &api.WindowQuery{ToEnd: true}})
 	if reply.Error == nil || reply.Error.Code != api.TooLarge {
 		t.Errorf("got %+v", reply)

@@ -32,8 +32,24 @@ function reserveHeap(memory) {
   }
 }
 
+/**
+ * Starts a request that the engine is about to make, and returns a fetchBytes
+ * that answers it, once, from that.
+ * @param {string} expected
+ * @returns {typeof fetchBytes}
+ */
+function fetchingAhead(expected) {
+  const early = new Map([[expected, fetchBytes(expected, "", null, new AbortController().signal).catch(() => null)]]);
+  return async (url, ...rest) => {
+    const reply = early.get(url);
+    const answer = early.delete(url) ? await reply : null;
+    return answer?.status === 200 ? answer : fetchBytes(url, ...rest);
+  };
+}
+
 /** @param {MessageEvent<{module: WebAssembly.Module | string, role: string, base: string, port: MessagePort}>} event */
 async function start({ data: { module, role, base, port } }) {
+  const fetch = role === "engine" ? fetchingAhead(`${base}site.json`) : fetchBytes;
   try {
     if (typeof module === "string") module = await compile(module);
   } catch (thrown) {
@@ -44,7 +60,7 @@ async function start({ data: { module, role, base, port } }) {
     role,
     base,
     port, // to whoever started this worker
-    fetch: fetchBytes,
+    fetch,
     borrow,
     recycle,
     link,
