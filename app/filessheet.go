@@ -108,10 +108,10 @@ func locate(p *page, tree *fileTree, named chosenFile) (file chosenFile, waiting
 	}
 	found := history.Value
 	file = chosenFile{api.FileArgs{Path: found.Path, Manifest: found.Manifest}, named.at}
-	if found.Kind == api.KindManifest {
+	if found.Kind == api.NodeManifest {
 		file.Manifest = ""
 	}
-	if found.Kind == api.KindMetadata || tree.find(cmp.Or(file.Manifest, file.Path)) >= 0 {
+	if found.Kind == api.NodeMetadata || tree.find(cmp.Or(file.Manifest, file.Path)) >= 0 {
 		return file, nil
 	}
 	if found.Snapshot == "" {

@@ -27,7 +27,7 @@ func (p *page) drawFileCommits(h api.FileHistory) ui.Node {
 		}
 	})
 	// The other kinds belong to one commit, and no later one removes them.
-	carried := h.Kind != api.KindMetadata && h.Kind != api.KindManifestList && h.Kind != api.KindStatistics
+	carried := h.Kind != api.NodeMetadata && h.Kind != api.NodeManifestList && h.Kind != api.NodeStatistics
 	return ui.Facts(ui.Fact("Added by", added), ui.If(carried, ui.Fact("Removed by", removed))).Class("file-commits")
 }
 

@@ -49,23 +49,11 @@ type FileHistoryArgs struct {
 	Manifest string `json:"manifest,omitempty"`
 }
 
-// The kinds of file that a table has.
-const (
-	KindMetadata        = "metadata"
-	KindManifestList    = "manifest list"
-	KindManifest        = "manifest"
-	KindData            = "data"
-	KindPositionDeletes = "position deletes"
-	KindEqualityDeletes = "equality deletes"
-	KindDeletionVectors = "deletion vectors"
-	KindStatistics      = "statistics"
-)
-
 // FileHistory says where a file stands in a table's history.
 type FileHistory struct {
-	Path     string `json:"path"`     // as recorded
-	Relative string `json:"relative"` // to the table's folder
-	Kind     string `json:"kind"`
+	Path     string   `json:"path"`     // as recorded
+	Relative string   `json:"relative"` // to the table's folder
+	Kind     NodeKind `json:"kind"`
 	// Live tells that the current snapshot needs it.
 	Live bool `json:"live"`
 	// Snapshot is the newest that needs it, the current one's ancestors first.

@@ -60,7 +60,7 @@ func (f *Files) List(ctx context.Context, args api.FileListArgs, where string) a
 			if args.Manifest != "" { // the other lists pass over entries without counting them
 				entry = place
 			}
-			batch = append(batch, []any{f.table.Relative(file.Path), string(kindOf(file)), partition, file.FileSize, file.RecordCount,
+			batch = append(batch, []any{f.table.Relative(file.Path), string(KindOf(file)), partition, file.FileSize, file.RecordCount,
 				addedBy, statusOf(file), listingPath, entry, offset})
 			if len(batch) == listBatchRows {
 				if !yield(values.Batch(schema, batch), nil) {

@@ -114,11 +114,12 @@ func (f *Files) entryNode(ctx context.Context, args api.FileArgs) (*Node, error)
 		return nil, noSuchFile(args.Path)
 	}
 	n.entry, n.place = &all[at], at
-	n.kind, n.path, n.size = kindOf(n.entry), n.entry.Path, n.entry.FileSize
+	n.kind, n.path, n.size = KindOf(n.entry), n.entry.Path, n.entry.FileSize
 	return n, nil
 }
 
-func kindOf(file *manifest.Entry) api.NodeKind {
+// KindOf says what a data or delete file holds.
+func KindOf(file *manifest.Entry) api.NodeKind {
 	switch {
 	case file.IsDeletionVector():
 		return api.NodeDeletionVector

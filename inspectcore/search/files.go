@@ -184,10 +184,10 @@ func walkForPart(t *source.Table, part string) *walk {
 
 func hitOf(h *api.FileHistory) api.Hit {
 	link := api.Link{View: api.ViewFiles}.With("path", h.Path).With("manifest", h.Manifest)
-	if !h.Live && h.Kind != api.KindMetadata {
+	if !h.Live && h.Kind != api.NodeMetadata {
 		link = link.At(h.Snapshot)
 	}
-	detail := h.Kind
+	detail := string(h.Kind)
 	for _, event := range []struct {
 		verb   string
 		commit *api.FileCommit

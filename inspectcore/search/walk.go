@@ -6,6 +6,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/changes"
+	"github.com/bergscope/bergscope/inspectcore/layout"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
@@ -90,13 +91,13 @@ func (w *walk) keep(h *api.FileHistory) {
 // named finds the files that the metadata file names itself.
 func (w *walk) named(snapshots []*metadata.Snapshot) {
 	meta := w.table.Meta
-	own := func(path, kind string, s *metadata.Snapshot) {
+	own := func(path string, kind api.NodeKind, s *metadata.Snapshot) {
 		if path == "" || !w.wants(path) {
 			return
 		}
 		h := &api.FileHistory{Path: path, Kind: kind, Live: path == w.table.MetadataFile}
 		if s != nil {
-			h.Live, h.Snapshot, h.Added = h.Live || kind != api.KindMetadata && s == meta.Current(), api.ID(s.ID), w.commit(s.ID)
+			h.Live, h.Snapshot, h.Added = h.Live || kind != api.NodeMetadata && s == meta.Current(), api.ID(s.ID), w.commit(s.ID)
 		}
 		w.keep(h)
 	}
@@ -105,15 +106,15 @@ func (w *walk) named(snapshots []*metadata.Snapshot) {
 	for _, s := range snapshots {
 		byTime[s.TimestampMs] = s
 	}
-	own(w.table.MetadataFile, api.KindMetadata, byTime[meta.LastUpdatedMs])
+	own(w.table.MetadataFile, api.NodeMetadata, byTime[meta.LastUpdatedMs])
 	for _, entry := range slices.Backward(meta.MetadataLog) {
-		own(entry.File, api.KindMetadata, byTime[entry.TimestampMs])
+		own(entry.File, api.NodeMetadata, byTime[entry.TimestampMs])
 	}
 	for _, s := range snapshots {
-		own(s.ManifestList, api.KindManifestList, s)
+		own(s.ManifestList, api.NodeManifestList, s)
 	}
 	for _, f := range slices.Concat(meta.Statistics, meta.PartitionStatistics) {
-		own(f.Path, api.KindStatistics, meta.Snapshot(f.SnapshotID))
+		own(f.Path, api.NodeStatistics, meta.Snapshot(f.SnapshotID))
 	}
 }
 
@@ -160,7 +161,7 @@ func (w *walk) round(ctx context.Context, snapshots []*metadata.Snapshot) error 
 				continue
 			}
 			if w.seen[m.Path], fresh = true, append(fresh, listed{m, s}); w.wants(m.Path) {
-				w.live(&api.FileHistory{Path: m.Path, Kind: api.KindManifest}, s, orZero(m.AddedSnapshotID))
+				w.live(&api.FileHistory{Path: m.Path, Kind: api.NodeManifest}, s, orZero(m.AddedSnapshotID))
 			}
 		}
 	}
@@ -195,7 +196,7 @@ func (w *walk) read(ctx context.Context, manifests []listed) error {
 		}
 		for i := range entries.value {
 			e := &entries.value[i]
-			if h := (&api.FileHistory{Path: e.Path, Kind: kindOf(e), Manifest: m.Path}); e.Live() {
+			if h := (&api.FileHistory{Path: e.Path, Kind: layout.KindOf(e), Manifest: m.Path}); e.Live() {
 				w.live(h, m.in, e.SnapshotID)
 			} else { // some writers stamp the entry with the commit that added the file
 				h.Manifest, h.Removed = "", w.commit(orZero(m.AddedSnapshotID))
@@ -236,7 +237,7 @@ func (w *walk) surelyLacks(s *metadata.Snapshot, h *api.FileHistory) bool {
 	if slices.Contains(w.unread, s.ManifestList) {
 		return false
 	}
-	return h.Kind == api.KindManifest || len(w.unread) == 0 ||
+	return h.Kind == api.NodeManifest || len(w.unread) == 0 ||
 		slices.ContainsFunc(w.gone, func(gone *api.FileHistory) bool {
 			return gone.Path == h.Path && gone.Removed != nil && gone.Removed.ID == api.ID(s.ID)
 		})
@@ -247,16 +248,4 @@ func orZero(id *int64) int64 {
 		return 0
 	}
 	return *id
-}
-
-func kindOf(e *manifest.Entry) string {
-	switch {
-	case e.IsDeletionVector():
-		return api.KindDeletionVectors
-	case e.Content == manifest.PositionDeletes:
-		return api.KindPositionDeletes
-	case e.Content == manifest.EqualityDeletes:
-		return api.KindEqualityDeletes
-	}
-	return api.KindData
 }
