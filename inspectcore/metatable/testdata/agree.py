@@ -111,7 +111,8 @@ class PlainReading:
         current = next((s for s in meta.get("schemas", []) if s["schema-id"] == meta["current-schema-id"]), None)
         text = json.dumps(current or meta["schema"])
         schema = Schema.model_validate_json(text) if '"variant"' not in text else Schema()
-        self.leaves = {schema.find_column_name(i): f for i, f in index_by_id(schema).items() if f.field_type.is_primitive}
+        self.leaves = {schema.find_column_name(i): f
+                       for i, f in index_by_id(schema).items() if f.field_type.is_primitive}
 
     def manifests(self, snapshot):
         if "manifests" in snapshot:
@@ -124,14 +125,19 @@ class PlainReading:
             written, spec = entry["data_file"], manifest["partition_spec_id"]
             maps = {m: written.get(m) and [(p["key"], p["value"]) for p in written[m]] for m in MAPS}
             file = {k: written[k] for k in ("file_path", "file_format", "record_count", "file_size_in_bytes")}
-            file |= {k: written.get(k) for k in OPTIONAL} | maps | {"content": written.get("content") or 0, "spec_id": spec}
-            file["partition"] = self.no_partition | dict(zip(self.specs[spec], (written["partition"] or {}).values(), strict=True))
+            file |= {k: written.get(k) for k in OPTIONAL} | maps
+            file |= {"content": written.get("content") or 0, "spec_id": spec}
+            own = zip(self.specs[spec], (written["partition"] or {}).values(), strict=True)
+            file["partition"] = self.no_partition | dict(own)
             if row_id is not None and file["first_row_id"] is None and entry["status"] != 2:
                 file["first_row_id"], row_id = row_id, row_id + file["record_count"]
             inherited = sequence if entry["status"] == 1 or sequence == 0 else None
-            numbers = {k: inherited if entry.get(k) is None else entry[k] for k in ("sequence_number", "file_sequence_number")}
-            yield numbers | {"status": entry["status"], "snapshot_id": entry.get("snapshot_id") or manifest.get("added_snapshot_id"),
-                             "data_file": file, "readable_metrics": self.metrics({m: dict(v or []) for m, v in maps.items()})}
+            numbers = {k: inherited if entry.get(k) is None else entry[k]
+                       for k in ("sequence_number", "file_sequence_number")}
+            yield numbers | {"status": entry["status"],
+                             "snapshot_id": entry.get("snapshot_id") or manifest.get("added_snapshot_id"),
+                             "data_file": file,
+                             "readable_metrics": self.metrics({m: dict(v or []) for m, v in maps.items()})}
 
     def metrics(self, maps):
         return {name: {k: maps[m].get(f.field_id) for k, m in COUNTS.items()}
@@ -158,7 +164,8 @@ class PlainReading:
                 row |= {kind + "record_count": sum(f["record_count"] for f in files), kind + "file_count": len(files)}
             commits = [self.snapshots[e["snapshot_id"]] for e in group if e["snapshot_id"] in self.snapshots]
             last = max(commits, key=lambda s: s["timestamp-ms"], default=None)
-            yield row | {"last_updated_at": last and last["timestamp-ms"] * 1000, "last_updated_snapshot_id": last and last["snapshot-id"]}
+            yield row | {"last_updated_at": last and last["timestamp-ms"] * 1000,
+                         "last_updated_snapshot_id": last and last["snapshot-id"]}
 
     def position_deletes(self, delete_files):
         for file in (f for f in delete_files if f["content"] == 1):
@@ -167,8 +174,10 @@ class PlainReading:
                 blob = Path(path).read_bytes()[file["content_offset"]:][:file["content_size_in_bytes"]]
                 rows = [{"file_path": file["referenced_data_file"], "pos": p} for p in BitMap64.deserialize(blob[8:-4])]
             else:
-                rows = (orc.read_table(path) if file["file_format"] == "ORC" else pq.ParquetFile(path).read()).to_pylist()
-            extra = ("partition", "spec_id") + ("content_offset", "content_size_in_bytes") * (self.files.metadata["format-version"] > 2)
+                stored = orc.read_table(path) if file["file_format"] == "ORC" else pq.ParquetFile(path).read()
+                rows = stored.to_pylist()
+            v3 = self.files.metadata["format-version"] > 2
+            extra = ("partition", "spec_id") + ("content_offset", "content_size_in_bytes") * v3
             for row in rows:
                 yield {"row": None} | row | {k: file[k] for k in extra} | {"delete_file_path": file["file_path"]}
 
@@ -202,7 +211,8 @@ def inspect_tables(files, snapshot_id):
         except Exception:
             continue
         partitions = [row.get("data_file", row).get("partition", {}) for row in rows]
-        for field in {k for p in partitions for k, v in p.items() if isinstance(v, float)}:  # it rounds doubles to floats
+        # It rounds doubles to floats.
+        for field in {k for p in partitions for k, v in p.items() if isinstance(v, float)}:
             for partition in partitions:
                 del partition[field]
         yield name, [mend(row) for row in rows]
