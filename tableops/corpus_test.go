@@ -143,7 +143,7 @@ func TestUpsertIntoTablesOfOtherEngines(t *testing.T) {
 				}
 			}
 			before, after := a.original.Meta, a.open(t).Meta
-			if diff := cmp.Diff(before.Snapshots, after.Snapshots[:len(before.Snapshots)]) + cmp.Diff(fmt.Sprint(before.Schemas), fmt.Sprint(after.Schemas)); diff != "" {
+			if diff := cmp.Diff(spellSnapshots(before.Snapshots), spellSnapshots(after.Snapshots[:len(before.Snapshots)])) + cmp.Diff(fmt.Sprint(before.Schemas), fmt.Sprint(after.Schemas)); diff != "" {
 				t.Errorf("the earlier snapshots or the schemas changed:\n%s", diff)
 			}
 		})
@@ -158,4 +158,13 @@ func sortedText(rows []row) (texts []string) {
 		texts = append(texts, fmt.Sprint(r))
 	}
 	return slices.Sorted(slices.Values(texts))
+}
+
+func spellSnapshots(snapshots []*metadata.Snapshot) (texts []string) {
+	for _, s := range snapshots {
+		texts = append(texts, string(must(json.Marshal([]any{
+			s.ID, s.ParentID, s.SequenceNumber, s.TimestampMs, s.SchemaID, s.ManifestList, s.Manifests, s.Summary.Sorted(), s.FirstRowID, s.AddedRows,
+		}))))
+	}
+	return texts
 }

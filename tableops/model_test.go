@@ -203,19 +203,22 @@ func (m *model) promote() {
 	})
 }
 
-// delete has iceberg-go write position deletes, or deletion vectors, for one id.
+// delete has iceberg-go write a position delete, or a deletion vector, for one
+// row. For more, it may leave the delete file unsorted, which Trino misreads.
 func (m *model) delete() {
 	keys := slices.Sorted(maps.Keys(m.now))
 	// It files position deletes under the newest spec, whatever their data file has, and not every engine applies those.
 	if meta := m.meta(); len(keys) < 2 || meta.FormatVersion == 2 && len(meta.Specs) > 1 {
 		return
 	}
-	id := m.now[keys[m.random.IntN(len(keys))]]["id"].(string)
-	altered := m.alter(func(tx *table.Transaction) error {
-		return tx.Delete(m.t.Context(), iceberg.EqualTo(iceberg.Reference("id"), must(strconv.ParseInt(id, 10, 64))), nil)
-	})
+	key := keys[m.random.IntN(len(keys))]
+	var filter iceberg.BooleanExpression = iceberg.EqualTo(iceberg.Reference("id"), must(strconv.ParseInt(m.now[key]["id"].(string), 10, 64)))
+	if len(m.key) > 1 {
+		filter = iceberg.NewAnd(filter, iceberg.EqualTo(iceberg.Reference("region"), m.now[key]["region"].(string)))
+	}
+	altered := m.alter(func(tx *table.Transaction) error { return tx.Delete(m.t.Context(), filter, nil) })
 	m.now = maps.Clone(m.now)
-	maps.DeleteFunc(m.now, func(_ string, r row) bool { return r["id"] == id })
+	delete(m.now, key)
 	snapshot := altered.CurrentSnapshot().SnapshotID
 	m.at[snapshot], m.history = m.now, append(m.history, snapshot)
 }
