@@ -104,7 +104,8 @@ func leave(field app.Value) {
 // Checkbox makes a labelled checkbox.
 func Checkbox(checked bool, set func(bool), label ...Node) Elem {
 	box := holding(El("input", "").Attr("type", "checkbox"), strconv.FormatBool(checked))
-	On(box, "change", func(e Event) { set(e.Get("target").Get("checked").Bool()) })
+	// A frame may put the box back before its change is heard, so go by what was drawn.
+	On(box, "click", func(Event) { set(!checked) })
 	return El("label", "checkbox", append([]Node{box}, label...)...)
 }
 
