@@ -116,6 +116,7 @@ func TestRefusals(t *testing.T) {
 		{`"format-version": 2, "location": "s3://b/t"`, `"format-version": 4, "location": {}`, "format version 4", api.Unsupported},
 		{`"refs"`, `"encryption-keys": [{"key-id": "k"}], "refs"`, "encrypted", api.Unsupported},
 		{`"long"`, `"interval"`, `"interval"`, api.Unsupported},
+		{`"long"`, `"fixed[2000000000]"`, "fixed[2000000000]", api.TooLarge},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
 		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
 		{`"long"`, deep, "two fields have the id 0", api.Corrupt},

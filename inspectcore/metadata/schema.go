@@ -14,6 +14,9 @@ import (
 // MaxNesting is how deep a schema's types may nest.
 const MaxNesting = 100
 
+// maxFixedLength bounds fixed[N], whose nulls take N bytes each.
+const maxFixedLength = 64 << 10
+
 // typeReader reads schemas. iceberg-go's decoder rounds a long default to a
 // float, and takes most of the time to open a table with many schemas.
 type typeReader struct {
@@ -157,6 +160,10 @@ func (r *typeReader) primitive(s *scanner) iceberg.Type {
 		if t, err = values.ParseType(name); err != nil {
 			s.fail(api.Errorf(api.Unsupported, "a column has the type %q, which format versions 1 to %d do not define", name, NewestFormatVersion).
 				Try("Use a newer Bergscope."))
+		}
+		if fixed, ok := t.(iceberg.FixedType); ok && fixed.Len() > maxFixedLength {
+			s.fail(api.Errorf(api.TooLarge, "a column has the type %s, and the longest that is read is %d", name, maxFixedLength).
+				Try("Read the table with another engine."))
 		}
 		r.primitives[name] = t
 	}
