@@ -67,7 +67,8 @@ func (v *scanView) listing(p *page, request api.Request) listing {
 	}
 	unfiltered := l.Request
 	unfiltered.Where = ""
-	if key := p.tableKey(unfiltered); everything && (request.Where == "" || v.whole == key && !(v.lacksStatistics() && namesStatistics(request.Where))) {
+	needsMore := v.lacksStatistics() && namesStatistics(request.Where)
+	if key := p.tableKey(unfiltered); everything && (request.Where == "" || v.whole == key && !needsMore) {
 		v.whole, l.Request, l.View.Where = key, unfiltered, request.Where
 	} else {
 		v.whole = ""

@@ -24,7 +24,7 @@ func TestTheMainViewsInFirefox(t *testing.T) {
 		expect(name, ".view", texts...)
 	}
 
-	firefox.Go(server.URL).Idle().Click("main a", "orders")
+	firefox.Go(server.URL).Idle()
 	expect("timeline", ".view", "week-10-close", "audit", pageDemoWrong[:8])
 	firefox.Click("main [role=gridcell]", pageDemoWrong[:8])
 	expect("drawer", ".drawer", pageDemoWrong)

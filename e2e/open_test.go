@@ -100,7 +100,7 @@ func TestAPrivateBucket(t *testing.T) {
 
 func testServedTable(t *testing.T, s3 *testservices.SeaweedFS, folder string) {
 	server := harness.Serve(t, s3.Env, folder)
-	tab := harness.Open(t, server.URL).Click("main a", "ddl").Idle()
+	tab := harness.Open(t, server.URL) // an only table opens at once
 	if link := tab.URL(); link != server.Page+"#table=ddl" {
 		t.Fatalf("the address bar holds %s", link)
 	}

@@ -33,8 +33,10 @@ func (t *Table) schemaOps() handlers {
 		return document(evolution.DiffLayouts(from, to), cmp.Or(fromErr, toErr))
 	}
 	return handlers{
-		api.OpSchema:     func(_ context.Context, r api.Request) (Answer, error) { return records(t.schemaRecords(r)) },
-		api.OpLineage:    func(ctx context.Context, r api.Request) (Answer, error) { return records(t.lineageRecords(ctx, r.Field)) },
+		api.OpSchema: func(_ context.Context, r api.Request) (Answer, error) { return records(t.schemaRecords(r)) },
+		api.OpLineage: func(ctx context.Context, r api.Request) (Answer, error) {
+			return records(t.lineageRecords(ctx, r.Field))
+		},
 		api.OpVersions:   func(context.Context, api.Request) (Answer, error) { return document(t.Evolution().Versions(), nil) },
 		api.OpSchemaDiff: func(_ context.Context, r api.Request) (Answer, error) { return document(t.schemaDiff(r)) },
 		api.OpSpecDiff: func(_ context.Context, r api.Request) (Answer, error) {

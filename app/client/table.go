@@ -50,7 +50,7 @@ func (t *Table) Newer(ctx context.Context) (api.Newer, error) {
 // jsonl, csv, arrow or parquet. If it fails, no file is saved.
 func (t *Table) Download(ctx context.Context, request api.Request, format, fileName string) error {
 	read := api.Call{Method: api.MethodRead, Table: t.source, Result: t.client.nextHandle(), Request: &request, Format: format}
-	return t.client.Transport.Download(ctx, read, fileName, t.listener(ctx))
+	return t.client.Download(ctx, read, fileName, t.listener(ctx))
 }
 
 // Close frees the table and its results. It does not block.

@@ -52,7 +52,9 @@ func (e Expected) Refusable() bool {
 }
 
 // MissingFile returns the name of the file that makes the snapshot unreadable.
-func (s Snapshot) MissingFile() string { return s.Unreadable[strings.LastIndexByte(s.Unreadable, '/')+1:] }
+func (s Snapshot) MissingFile() string {
+	return s.Unreadable[strings.LastIndexByte(s.Unreadable, '/')+1:]
+}
 
 // CorpusTables returns every table of the corpus, by name.
 func CorpusTables(t testing.TB) []Expected {
