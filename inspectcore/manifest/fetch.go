@@ -33,6 +33,9 @@ func totalLength(files []File) (total int64) {
 type prefetcher struct {
 	start func(*File) <-chan fetched
 	files []File
+	// firstAlone holds the rest back until the first is in. In a browser, starting
+	// many requests keeps the only thread from a long scan's first rows.
+	firstAlone bool
 
 	mu      sync.Mutex
 	pending []<-chan fetched // one per file started so far
@@ -52,7 +55,7 @@ func newPrefetcher(ctx context.Context, t *source.Table, files []File) *prefetch
 	}
 	t.Prepare(ctx, paths)
 	fits, started := totalLength(files) <= maxCachedScan, int64(0)
-	return &prefetcher{files: files, start: func(f *File) <-chan fetched {
+	return &prefetcher{files: files, firstAlone: offloader(t, files) != nil, start: func(f *File) <-chan fetched {
 		result, cached := make(chan fetched, 1), fits || started < cachedStart
 		started += f.Length
 		go func() {
@@ -69,7 +72,7 @@ func newPrefetcher(ctx context.Context, t *source.Table, files []File) *prefetch
 func (p *prefetcher) take(i int) ([]byte, error) {
 	p.mu.Lock()
 	for next := len(p.pending); next < len(p.files); next++ {
-		if next > i && (p.count >= maxFetches || p.bytes >= maxFetchBytes) {
+		if next > i && (i == 0 && p.firstAlone || p.count >= maxFetches || p.bytes >= maxFetchBytes) {
 			break
 		}
 		p.pending = append(p.pending, p.start(&p.files[next]))
