@@ -17,6 +17,10 @@ linters:
     paths:
       - node_modules
 
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
 formatters:
   enable:
     - gofmt

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -183,7 +184,7 @@ func TestAFolderThatIsDroppedOrPickedStaysOnTheMachine(t *testing.T) {
 		storesWantRows(t, tab.WaitText("h1", "my table").Idle().Click(".tab", "Rows").Idle())
 	}
 	for _, request := range tab.Requests() {
-		if name := strings.TrimPrefix(request.URL.String(), page); request.Method != "GET" || name != "" && name != "site.json" && !strings.HasPrefix(name, "assets/") {
+		if name := strings.TrimPrefix(request.URL.String(), page); request.Method != http.MethodGet || name != "" && name != "site.json" && !strings.HasPrefix(name, "assets/") {
 			t.Errorf("the page sent %s %s", request.Method, request.URL)
 		}
 	}

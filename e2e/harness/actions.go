@@ -126,6 +126,7 @@ func (tab *Tab) Download(start func()) (name string, content []byte) {
 	download := wait()
 	if download == nil {
 		tab.t.Fatalf("nothing was downloaded. Errors on show: %s", tab.Alert())
+		return "", nil
 	}
 	content, err := os.ReadFile(filepath.Join(dir, download.GUID))
 	tab.must(err)

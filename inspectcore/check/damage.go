@@ -62,13 +62,13 @@ type damage struct {
 func diagnose(ctx context.Context, file *store.File, formatName string, cause error) *damage {
 	d := &damage{cause: api.AsError(cause), code: UnreadableFile, state: "could not be read"}
 	d.evidence = sentence(d.cause.Cause)
-	switch {
-	case d.cause.Code == api.NotFound:
+	switch d.cause.Code {
+	case api.NotFound:
 		d.code, d.state, d.evidence = MissingFile, "is missing", "Nothing is at "+file.Path+"."
 		if store.IsHTTP(file.Path) {
 			d.evidence = "The host has nothing at " + file.Path + ", or answers there with a page of HTML."
 		}
-	case d.cause.Code == api.Corrupt:
+	case api.Corrupt:
 		d.code, d.state = CorruptFile, "is damaged"
 		end, size, err := file.Tail(ctx, headBytes)
 		if err != nil {

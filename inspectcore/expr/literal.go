@@ -38,7 +38,7 @@ func literal(column Column, o operand) (v any, side int, err *api.Error) {
 	if o.kind == stringLiteral {
 		shown = "'" + shown + "'"
 	}
-	ok := false
+	var ok bool
 	switch t := t.(type) {
 	case iceberg.Int32Type, iceberg.Int64Type, iceberg.DecimalType:
 		v, side, ok = exactNumber(t, o.text)

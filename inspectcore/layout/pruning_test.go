@@ -87,7 +87,7 @@ func TestWhyAFilterPrunesNothing(t *testing.T) {
 	if column := must(files.Pruning(t.Context(), "id = 1 AND name = 'm'")).Columns[0]; column.Name != "id" || column.Dropped != 1 {
 		t.Errorf("id = 1 alone: %+v; want 1 file dropped", column)
 	}
-	if _, err := files.Pruning(t.Context(), "nmae = 'm'"); api.CodeOf(err) != api.BadArgument {
+	if _, err := files.Pruning(t.Context(), "namex = 'm'"); api.CodeOf(err) != api.BadArgument {
 		t.Errorf("an unknown column gives %v", err)
 	}
 }

@@ -137,7 +137,7 @@ func PartitionText(transform iceberg.Transform, t iceberg.Type, v any) string {
 	}
 	switch transform.(type) {
 	case iceberg.YearTransform, iceberg.MonthTransform, iceberg.DayTransform, iceberg.HourTransform:
-		return transform.ToHumanStr(v)
+		return transform.ToHumanStrType(t, v)
 	}
 	if _, unknown := t.(iceberg.UnknownType); unknown {
 		return fmt.Sprint(v)

@@ -159,7 +159,7 @@ func (e *entryTable) fromList(m *manifest.File, needs map[int]bool) (repeated, b
 	}
 	tuple, ok := e.partitioning.shared(m, needs)
 	return repeated{&manifest.Entry{SpecID: m.SpecID, Partition: tuple}, count},
-		ok && believable(m, count) && !(m.Deletes && needs[manifest.FieldContent])
+		ok && believable(m, count) && (!m.Deletes || !needs[manifest.FieldContent])
 }
 
 // believable reports whether a count is recorded, and could fit in the manifest.

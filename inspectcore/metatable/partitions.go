@@ -147,7 +147,7 @@ func (t partitionsTable) fromLists(q *query, files []manifest.File) (parts []*pa
 	// know it only where there is one spec.
 	mixed := slices.ContainsFunc(files, func(m manifest.File) bool { return m.SpecID != files[0].SpecID })
 	needsEntries := needs[partitionBytes] || needs[partitionUpdatedAt] || needs[partitionUpdatedBy] || needs[partitionSpecID] && mixed
-	for _, f := range t.partitioning.Fields {
+	for _, f := range t.Fields {
 		needs[f.ID] = true // the whole tuple makes a row
 	}
 	parts = make([]*partition, len(files))

@@ -148,7 +148,7 @@ func castValue(v any, from, to iceberg.Type) (any, error) {
 		return nil, nil
 	}
 	f, t := familyOf(from), familyOf(to)
-	spelled := ""
+	var spelled string
 	switch {
 	case isBytes(from) && t == text:
 		if !utf8.Valid(v.([]byte)) {

@@ -211,7 +211,7 @@ func (b *Table) EqualityDelete(fieldIDs []int, keys []Row, global bool, rows ...
 
 func byPartition(files []*file) (groups [][]*file) {
 	for _, f := range files {
-		i := slices.IndexFunc(groups, func(g []*file) bool { return g[0].place.String() == f.place.String() })
+		i := slices.IndexFunc(groups, func(g []*file) bool { return g[0].String() == f.String() })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}

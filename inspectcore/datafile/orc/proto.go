@@ -69,8 +69,6 @@ func (m message) uint(number protowire.Number) uint64 {
 // size reads a length or count, capped so that a few can be added without overflow.
 func (m message) size(number protowire.Number) int64 { return int64(min(m.uint(number), 1<<56)) }
 
-func (m message) sint(number protowire.Number) int64 { return protowire.DecodeZigZag(m.uint(number)) }
-
 func (m message) bytes(number protowire.Number) []byte {
 	f, _ := m.find(number)
 	return f.bytes

@@ -22,7 +22,7 @@ const (
 
 func checkDictionary(header *format.PageHeader) error {
 	page, ok := header.DictionaryPageHeader.Get()
-	if !ok || page.NumValues < 0 || page.Encoding != format.Plain && page.Encoding != format.PlainDictionary {
+	if !ok || page.NumValues < 0 || page.Encoding != format.Plain && page.Encoding != plainDictionary {
 		return errPageHeader
 	}
 	return nil

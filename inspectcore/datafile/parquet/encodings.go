@@ -9,6 +9,8 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
+const plainDictionary = format.PlainDictionary //nolint:staticcheck // deprecated, and still written
+
 // decoder appends a page's next n values to a vector.
 type decoder func(out *vector, n int) error
 
@@ -20,7 +22,7 @@ func (c *cursor) newDecoder(encoding format.Encoding, data []byte, count int) (d
 		return func(*vector, int) error { return errShortPage }, nil
 	case encoding == format.Plain:
 		return plainDecoder(leaf, data), nil
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == plainDictionary || encoding == format.RLEDictionary:
 		return c.dictionaryDecoder(data)
 	case encoding == format.RLE && leaf.physical() == format.Boolean:
 		runs, _, err := cutPrefixed(data)
