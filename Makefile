@@ -19,7 +19,7 @@ WASM_PACKAGES := ./app/... ./wasm/...
 .PHONY: build web run install dist tools test test-race test-trino fuzz lint bench clean
 
 build: web
-	$(GO) build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
+	$(GO) build -modfile=.cache/program/go.mod -ldflags '-s -w -X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
 
 web:
 	$(GO) run ./web/build

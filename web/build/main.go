@@ -1,6 +1,6 @@
 // Command build writes the static site into web/site/public, from where the
-// program embeds it, and on request the npm package. Run it from the
-// repository's root.
+// program embeds it; .cache/program/go.mod, with which to compile the program;
+// and on request the npm package. Run it from the repository's root.
 package main
 
 import (
@@ -22,6 +22,9 @@ func main() {
 }
 
 func build(ctx context.Context, packageDir, version string) error {
+	if _, err := trimmedModFile(ctx, filepath.Join(".cache", "program"), programTrims()); err != nil {
+		return err
+	}
 	sources, err := readSources(ctx, "web")
 	if err != nil {
 		return err

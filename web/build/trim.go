@@ -10,9 +10,7 @@ import (
 	"strings"
 )
 
-// The linker must keep whatever a package's initialisers reach, and the browser
-// must fetch, compile and run it. These libraries initialise parts that the
-// browser modules never call, so those modules are built against copies without them.
+// trim says how to make a copy of a library that initialises less.
 type trim struct {
 	module string
 	edits  []edit
@@ -21,8 +19,26 @@ type trim struct {
 // edit replaces a pattern in a file or, with no pattern, removes the file.
 type edit struct{ file, pattern, replacement string }
 
-func trims() []trim {
-	withoutInit := func(file string) edit { return edit{file, `func init\(\)`, "func _()"} }
+func withoutInit(file string) edit { return edit{file, `func init\(\)`, "func _()"} }
+
+// programTrims spare every command the parsing of Substrait's function
+// definitions, which takes longer than most commands do and which only writes can need.
+func programTrims() []trim {
+	const file = "table/substrait/substrait.go"
+	return []trim{{"github.com/apache/iceberg-go", []edit{
+		{file, `"strings"`, `"strings"; "sync"`},
+		{file, `\tcollection = .*\n`, ""},
+		{file, `(?s)func init\(\) \{(.*?)\n\}`, `var collection = sync.OnceValue(func() *extensions.Collection {
+			collection := extensions.GetDefaultCollectionWithNoError() $1
+			return collection
+		})`},
+		{file, `Registry\(collection\)`, "Registry(collection())"},
+	}}}
+}
+
+// browserTrims leave out what the browser modules never call. The linker must keep
+// whatever a package's initialisers reach, and the browser must fetch, compile and run it.
+func browserTrims() []trim {
 	return []trim{
 		{"github.com/apache/iceberg-go", []edit{
 			{file: "internal/mock_fs.go"}, // testify, and through it net/http and TLS
@@ -52,23 +68,21 @@ func trims() []trim {
 }
 
 // trimmedModFile returns a go.mod that names the trimmed copies, which it keeps in cacheDir.
-func trimmedModFile(ctx context.Context, cacheDir string) (string, error) {
-	cacheDir, err := filepath.Abs(cacheDir)
-	if err != nil {
-		return "", err
-	}
+func trimmedModFile(ctx context.Context, cacheDir string, trims []trim) (string, error) {
+	var err error
 	module := files{}
 	for _, name := range []string{"go.mod", "go.sum"} {
 		if module[name], err = os.ReadFile(name); err != nil {
 			return "", err
 		}
 	}
-	for _, t := range trims() {
+	for _, t := range trims {
 		dir, err := t.copyInto(ctx, cacheDir)
 		if err != nil {
 			return "", fmt.Errorf("trimming %s: %w", t.module, err)
 		}
-		module["go.mod"] = fmt.Appendf(module["go.mod"], "\nreplace %s => %q\n", t.module, dir)
+		// The path is relative because the program records it.
+		module["go.mod"] = fmt.Appendf(module["go.mod"], "\nreplace %s => %q\n", t.module, "./"+filepath.ToSlash(dir))
 	}
 	return filepath.Join(cacheDir, "go.mod"), module.write(cacheDir)
 }

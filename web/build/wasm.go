@@ -20,7 +20,7 @@ type module struct{ name, pkg, tags string }
 // compileAll adds each module to sources. The builds take turns, since they
 // share most packages, and each is compressed during the next.
 func compileAll(ctx context.Context, modules []module, cacheDir string, sources files) error {
-	modFile, err := trimmedModFile(ctx, filepath.Join(cacheDir, "trimmed"))
+	modFile, err := trimmedModFile(ctx, filepath.Join(cacheDir, "trimmed"), browserTrims())
 	if err != nil {
 		return err
 	}
