@@ -12,6 +12,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
@@ -25,6 +27,8 @@ type Task struct {
 	// DeletedBy, if not nil, keeps only the rows that these further delete
 	// files remove: what the file loses when they come to apply.
 	DeletedBy []*manifest.Entry
+	// Positions, if not nil, keeps only these rows. It is given in place of DeletedBy.
+	Positions *roaring.Bitmap
 }
 
 // Tasks is a sequence of tasks. It ends after its first error.

@@ -28,7 +28,7 @@ type openTask struct {
 	reader *Reader
 	fields []iceberg.NestedField // the reader's, and the equality columns
 	gone   deletions
-	only   *deletions // of Task.DeletedBy
+	only   *deletions // of Task.DeletedBy or Task.Positions
 	scout  *openTask
 }
 
@@ -61,6 +61,8 @@ func (r *Reader) open(ctx context.Context, task Task) ([]part, error) {
 			return nil, nil
 		}
 		t.only = &only
+	} else if task.Positions != nil {
+		t.only = &deletions{positions: task.Positions}
 	}
 	file, err := openFile(ctx, r.table, task.File)
 	if err != nil {
