@@ -31,8 +31,9 @@ type format struct {
 	footed bool
 }
 
-// bareVector is the format of a deletion vector at offset 0, which begins with its length.
-const bareVector = "vector"
+// bareVectors is the format of deletion vectors outside a Puffin file. They
+// begin with their length, or with the version byte of Delta's files.
+const bareVectors = "vectors"
 
 func formatNamed(name string) format {
 	switch name {
@@ -42,8 +43,8 @@ func formatNamed(name string) format {
 		return format{"ORC", []string{"ORC"}, true}
 	case "PUFFIN":
 		return format{"Puffin", []string{"PFA1"}, true}
-	case bareVector:
-		return format{name: "a deletion vector", starts: []string{"\x00"}}
+	case bareVectors:
+		return format{name: "a deletion vector", starts: []string{"\x00", "\x01"}}
 	case "JSON":
 		return format{name: "JSON", starts: []string{"{", "\x1f\x8b"}}
 	}

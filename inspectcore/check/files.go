@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/datafile"
@@ -86,8 +87,8 @@ func (c *checker) readFooters(ctx context.Context, files []*fileState) error {
 		}
 		found, err := c.readFooter(ctx, f)
 		format := f.format
-		if f.isVector() && f.offset == 0 {
-			format = bareVector
+		if f.isVector() && (f.offset < int64(len("PFA1")) || strings.HasSuffix(f.path, ".bin")) {
+			format = bareVectors
 		}
 		found.damage = diagnoseRecorded(ctx, c.table, f.path, format, f.size, err)
 		return found

@@ -18,30 +18,48 @@ import (
 // Positions is a set of row positions in one data file.
 type Positions = dv.RoaringPositionBitmap
 
+// maxVectorBytes holds two thousand million positions, however they are spread.
+const maxVectorBytes = 256 << 20
+
 // ReadDeletionVector reads the vector that a manifest entry places at offset.
-// One at offset 0 is a bare blob, as an early writer left them, with no footer.
+// The file need not be Puffin: Databricks points into Delta's files, and DuckDB
+// has written bare blobs. The blob's own checksum vouches for it.
 func ReadDeletionVector(ctx context.Context, file *store.File, offset, length int64) (*Positions, error) {
-	if offset > 0 {
-		// Most files are smaller than this, so the one request brings the blob too.
-		tail, _, err := file.Tail(ctx, firstTail)
-		if err == nil && !bytes.HasSuffix(tail, []byte(magic)) {
-			err = errors.New("it does not end in PFA1, so it was cut short or is in another format")
-		}
-		if err != nil {
-			return nil, api.Damaged(file.Name, what, err)
-		}
+	switch {
+	case offset < 0 || length < 0:
+		return nil, api.Errorf(api.Corrupt, "a deletion vector is recorded at offset %d with length %d", offset, length).In(file.Name).
+			Try("Choose a snapshot that does not need this file.")
+	case length > maxVectorBytes:
+		return nil, api.Errorf(api.TooLarge, "a deletion vector is larger than the limit of %s", api.Size(maxVectorBytes)).In(file.Name).
+			Try("Read this snapshot with a query engine.")
 	}
-	blob, err := readStored(ctx, file, offset, length)
+	if err := checkWhole(ctx, file); err != nil {
+		return nil, api.Damaged(file.Name, what, err)
+	}
+	blob, err := file.ReadRange(ctx, offset, length)
 	if err != nil {
 		return nil, err
 	}
-	positions, err := DecodeDeletionVector(blob)
+	positions, err := decodeVector(blob)
 	return positions, api.Damaged(file.Name, "deletion vector", err)
 }
 
-// DecodeDeletionVector decodes a deletion-vector-v1 blob: length, magic,
-// bitmap and checksum.
-func DecodeDeletionVector(blob []byte) (*Positions, error) {
+// checkWhole refuses a file that begins as Puffin does and does not end so.
+// Most are shorter than the tail, so that its one request brings the blob too.
+func checkWhole(ctx context.Context, file *store.File) error {
+	tail, size, err := file.Tail(ctx, firstTail)
+	if err != nil || bytes.HasSuffix(tail, []byte(magic)) {
+		return err
+	}
+	head, err := file.ReadRange(ctx, 0, min(size, int64(len(magic))))
+	if string(head) == magic {
+		return errors.New("it does not end in PFA1, so it was cut short")
+	}
+	return err
+}
+
+// decodeVector decodes a deletion-vector-v1 blob: length, magic, bitmap and checksum.
+func decodeVector(blob []byte) (*Positions, error) {
 	const header, checksum = 8, 4
 	if len(blob) >= header+checksum && binary.LittleEndian.Uint32(blob[4:]) == dv.DVMagicNumber {
 		if err := checkKeys(blob[header : len(blob)-checksum]); err != nil {
@@ -49,14 +67,6 @@ func DecodeDeletionVector(blob []byte) (*Positions, error) {
 		}
 	}
 	return dv.DeserializeDV(blob, -1)
-}
-
-// DecodeBitmap decodes a portable 64-bit Roaring bitmap of positions.
-func DecodeBitmap(data []byte) (*Positions, error) {
-	if err := checkKeys(data); err != nil {
-		return nil, err
-	}
-	return dv.DeserializeRoaringPositionBitmap(data)
 }
 
 // checkKeys walks a bitmap without copying it. iceberg-go sizes a map by the
