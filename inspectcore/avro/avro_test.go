@@ -96,7 +96,7 @@ func TestReadsAndSkipsEveryCodec(t *testing.T) {
 		var lasts []int64
 		err := errors.Join(each(file, func(d *avro.Decoder, s *avro.Schema) {
 			decoded = append(decoded, record{})
-			if err := json.Unmarshal(d.AppendJSON(nil, s), &decoded[len(decoded)-1]); err != nil {
+			if err := json.Unmarshal(d.AppendJSON(nil, s, 1<<20), &decoded[len(decoded)-1]); err != nil {
 				d.Fail(err)
 			}
 		}), each(file, func(d *avro.Decoder, s *avro.Schema) {
@@ -156,6 +156,8 @@ func TestRefusesFilesPastTheLimits(t *testing.T) {
 	for says, file := range map[string][]byte{
 		"2,000,000 records":  container(`"int"`, 3, 1<<20, make([]byte, 1<<20)),
 		"200 times its size": container(`{"type": "fixed", "size": 1048576}`, 200, 1, make([]byte, 1<<20)),
+		"header is larger":   container(strings.Repeat(" ", 17<<20)+`"int"`, 0, 0, nil),
+		"more than 256 MiB":  container(`"bytes"`, 1, 1, make([]byte, 257<<20)),
 		"cut short":          container(`{"type": "array", "items": "null"}`, 1, 1, nulls),
 	} {
 		if err := each(file, (*avro.Decoder).Skip); err == nil || !strings.Contains(err.Error(), says) {
@@ -171,12 +173,25 @@ func TestRefusesSchemasThatCannotEnd(t *testing.T) {
 	}
 	for says, text := range map[string]string{
 		"recursive": `{"type": "record", "name": "r", "fields": [{"name": "next", "type": "r"}]}`,
-		"nested":    strings.Repeat(`{"type": "array", "items": `, 300) + `"int"` + strings.Repeat("}", 300),
+		"nested":    strings.Repeat(`{"type": "array", "items": `, 500) + `"int"` + strings.Repeat("}", 500),
 		"more than": doubling,
 	} {
 		if _, err := avro.ParseSchema([]byte(text)); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v; want an error that says %s", err, says)
 		}
+	}
+}
+
+// Each of the items is ten thousand nulls, and takes no bytes.
+func TestJSONStopsAtItsLimit(t *testing.T) {
+	schema, err := avro.ParseSchema([]byte(`{"type": "array", "items": {"type": "record", "name": "r", "fields": [` +
+		strings.Repeat(`{"name": "n", "type": "null"},`, 9999) + `{"name": "n", "type": "null"}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := avro.NewDecoder(append(binary.AppendVarint(nil, 60_000), 0))
+	if text := d.AppendJSON(nil, schema, 1000); len(text) > 1100 || !json.Valid(text) || d.Err() != nil || d.Remaining() > 0 {
+		t.Errorf("got %d bytes of JSON, with %d unread: %v", len(text), d.Remaining(), d.Err())
 	}
 }
 
@@ -189,7 +204,7 @@ func FuzzContainer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		skipErr := each(file, (*avro.Decoder).Skip)
 		readErr := each(file, func(d *avro.Decoder, s *avro.Schema) {
-			if text := d.AppendJSON(nil, s); d.Err() == nil && !json.Valid(text) {
+			if text := d.AppendJSON(nil, s, 500); d.Err() == nil && !json.Valid(text) {
 				t.Errorf("%s is not JSON", text)
 			}
 		})

@@ -16,9 +16,9 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/inflate"
 )
 
-// MaxBlockSize is the most that one block may hold once decompressed. Writers
+// maxBlockSize is the most that one block may hold once decompressed. Writers
 // aim for 64 kB, or put a whole manifest of some tens of MB in one.
-const MaxBlockSize = 256 << 20
+const maxBlockSize = 256 << 20
 
 // Decompressor decompresses blocks, reusing its tables and its buffer. The
 // zero value is ready; it serves one goroutine at a time.
@@ -49,7 +49,7 @@ func (z *Decompressor) Decompress(codec string, block []byte) ([]byte, error) {
 }
 
 func (z *Decompressor) inflate(block []byte) ([]byte, error) {
-	data, err := z.flate.Inflate(block, MaxBlockSize)
+	data, err := z.flate.Inflate(block, maxBlockSize)
 	switch {
 	case errors.Is(err, inflate.ErrTooLarge):
 		return nil, blockTooLarge()
@@ -62,7 +62,7 @@ func (z *Decompressor) inflate(block []byte) ([]byte, error) {
 func (z *Decompressor) zstandard(block []byte) (data []byte, err error) {
 	if z.zstd == nil {
 		// With a concurrency of one it starts no goroutine, so it needs no Close.
-		z.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxBlockSize))
+		z.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBlockSize))
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +83,7 @@ func (z *Decompressor) snappy(block []byte) ([]byte, error) {
 		return nil, undecodable(err)
 	case size > end*bestRatio:
 		return nil, undecodable(s2.ErrCorrupt)
-	case size > MaxBlockSize:
+	case size > maxBlockSize:
 		return nil, blockTooLarge()
 	}
 	z.out.Reset()
@@ -100,10 +100,10 @@ func (z *Decompressor) snappy(block []byte) ([]byte, error) {
 
 func (z *Decompressor) drain(r io.Reader) ([]byte, error) {
 	z.out.Reset()
-	if _, err := z.out.ReadFrom(io.LimitReader(r, MaxBlockSize+1)); err != nil {
+	if _, err := z.out.ReadFrom(io.LimitReader(r, maxBlockSize+1)); err != nil {
 		return nil, undecodable(err)
 	}
-	if z.out.Len() > MaxBlockSize {
+	if z.out.Len() > maxBlockSize {
 		return nil, blockTooLarge()
 	}
 	return z.out.Bytes(), nil
@@ -112,6 +112,6 @@ func (z *Decompressor) drain(r io.Reader) ([]byte, error) {
 func undecodable(err error) error { return fmt.Errorf("a block does not decompress: %w", err) }
 
 func blockTooLarge() error {
-	return api.Errorf(api.TooLarge, "an Avro block holds more than %d MiB", MaxBlockSize>>20).
+	return api.Errorf(api.TooLarge, "an Avro block holds more than %d MiB", maxBlockSize>>20).
 		Try("Rewrite the file with smaller blocks.")
 }

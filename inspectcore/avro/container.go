@@ -13,6 +13,8 @@ import (
 const (
 	magic    = "Obj\x01"
 	syncSize = 16
+	// maxHeaderSize holds the schema of some hundred thousand columns.
+	maxHeaderSize = 16 << 20
 )
 
 // Header is the start of a container file.
@@ -37,7 +39,7 @@ func ReadHeader(data []byte) (*Header, error) {
 	case !bytes.HasPrefix([]byte(magic), data[:min(len(data), len(magic))]):
 		return nil, fmt.Errorf("it starts with %q, not with Avro's signature", data[:min(len(data), 16)])
 	}
-	d, h := NewDecoder(data), &Header{Meta: map[string][]byte{}}
+	d, h := NewDecoder(data[:min(len(data), maxHeaderSize)]), &Header{Meta: map[string][]byte{}}
 	d.Fixed(len(magic))
 	for n := d.Items(); n > 0; n = d.Items() {
 		for ; n > 0 && d.err == nil; n-- {
@@ -46,11 +48,18 @@ func ReadHeader(data []byte) (*Header, error) {
 		}
 	}
 	h.sync, h.Size = d.Fixed(syncSize), d.pos
-	if d.err != nil {
+	switch {
+	case errors.Is(d.err, ErrTruncated) && len(data) > maxHeaderSize:
+		return nil, api.Errorf(api.TooLarge, "its Avro header is larger than the limit of %s", api.Size(maxHeaderSize)).
+			Try("If the file is not damaged, read it with a query engine.")
+	case d.err != nil:
 		return nil, d.err
 	}
 	return h, nil
 }
+
+// CanEnd reports whether a file that ends in tail ends where a block does.
+func (h *Header) CanEnd(tail []byte) bool { return bytes.HasSuffix(tail, h.sync) }
 
 // SchemaText is the JSON of the records' schema.
 func (h *Header) SchemaText() []byte { return h.Meta["avro.schema"] }
@@ -72,6 +81,8 @@ func (h *Header) NextBlock(data []byte) (block Block, size int, err error) {
 	d := Decoder{buf: data}
 	block = Block{Records: d.Long(), Data: d.Bytes()}
 	switch marker := d.Fixed(syncSize); {
+	case errors.Is(d.err, ErrTruncated) && len(data) > maxBlockSize:
+		return Block{}, 0, blockTooLarge()
 	case d.err != nil:
 		return Block{}, 0, d.err
 	case block.Records < 0 || !bytes.Equal(marker, h.sync):

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	json "github.com/goccy/go-json"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 // Kind is an Avro type.
@@ -50,8 +52,9 @@ const NoID = -1
 
 // Limits on a schema, with named types written out in full.
 const (
-	maxSchemaDepth = 200
-	maxSchemaNodes = 1 << 20
+	// maxSchemaDepth allows for a table's 100 levels: a nullable map takes three.
+	maxSchemaDepth = 400
+	maxSchemaNodes = 1_000_000
 )
 
 // Schema is a node of a file's schema. It does not change once parsed.
@@ -70,10 +73,15 @@ type Schema struct {
 	AdjustToUTC               *bool // of a timestamp, if the schema says
 	ElementID, KeyID, ValueID int   // of an array or a map, or NoID
 
-	nodes   int  // in this subtree
-	varints int  // the value is exactly this many varints, or 0 if it is anything else
-	empty   bool // the value takes no bytes
+	nodes   int       // in this subtree
+	varints int       // the value is exactly this many varints, or 0 if it is anything else
+	empty   bool      // the value takes no bytes
+	stored  []*Schema // the types of a record's fields that are not empty
 }
+
+// Empty reports whether the value takes no bytes. Whoever walks a record for
+// each row must leave such fields out, or time would not follow the file's size.
+func (s *Schema) Empty() bool { return s.empty }
 
 // Field is a member of a record.
 type Field struct {
@@ -102,10 +110,14 @@ func ParseSchema(text []byte) (*Schema, error) {
 		return nil, fmt.Errorf("its Avro schema is not JSON: %w", err)
 	}
 	s, err := namedTypes{}.parse(tree, "", 0)
-	if err != nil {
+	if api.CodeOf(err) == api.Internal {
 		return nil, fmt.Errorf("its Avro schema %w", err)
 	}
-	return s, nil
+	return s, err
+}
+
+func schemaTooLarge(format string, args ...any) error {
+	return api.Errorf(api.TooLarge, "its Avro schema "+format, args...).Try("Read this file with a query engine.")
 }
 
 // namedTypes holds the finished records, enums and fixeds by full name.
@@ -117,7 +129,7 @@ func newSchema(kind Kind) *Schema {
 
 func (n namedTypes) parse(tree any, namespace string, depth int) (s *Schema, err error) {
 	if depth > maxSchemaDepth {
-		return nil, fmt.Errorf("is nested more than %d deep", maxSchemaDepth)
+		return nil, schemaTooLarge("is nested more than %d deep", maxSchemaDepth)
 	}
 	switch node := tree.(type) {
 	case string:
@@ -132,8 +144,11 @@ func (n namedTypes) parse(tree any, namespace string, depth int) (s *Schema, err
 	if err != nil {
 		return nil, err
 	}
-	if s.measure(); s.nodes > maxSchemaNodes {
-		return nil, fmt.Errorf("has more than %d fields", maxSchemaNodes)
+	if s.nodes == 0 { // a named type is measured only where it is defined
+		s.measure()
+	}
+	if s.nodes > maxSchemaNodes {
+		return nil, schemaTooLarge("has more than %s fields", api.Count(maxSchemaNodes))
 	}
 	return s, nil
 }
@@ -238,9 +253,9 @@ func number(node map[string]any, key string, absent int) int {
 	return absent
 }
 
-// measure works out nodes and varints from the children's.
+// measure works out the unexported fields from the children's.
 func (s *Schema) measure() {
-	s.nodes, s.varints = 1, 0
+	s.nodes = 1
 	s.empty = s.Kind == Null || s.Kind == Record || s.Kind == Fixed && s.Size == 0
 	switch s.Kind {
 	case Int, Long, Enum:
@@ -255,7 +270,9 @@ func (s *Schema) measure() {
 		for _, f := range s.Fields {
 			s.nodes += f.Type.nodes
 			s.varints += f.Type.varints
-			s.empty = s.empty && f.Type.empty
+			if !f.Type.empty {
+				s.empty, s.stored = false, append(s.stored, f.Type)
+			}
 		}
 		if slices.ContainsFunc(s.Fields, func(f Field) bool { return f.Type.varints == 0 }) {
 			s.varints = 0

@@ -24,8 +24,8 @@ func (d *Decoder) Skip(s *Schema) {
 	case Bytes, String:
 		d.Bytes()
 	case Record:
-		for i := range s.Fields {
-			d.Skip(s.Fields[i].Type)
+		for _, member := range s.stored {
+			d.Skip(member)
 		}
 	case Array, Map:
 		for n := d.Items(); n > 0; n = d.Items() {

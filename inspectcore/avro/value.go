@@ -44,8 +44,9 @@ func (d *Decoder) Scalar(s *Schema) any {
 }
 
 // AppendJSON reads any value and appends it as the file has it: every field in
-// file order, longs as numbers, bytes in hex.
-func (d *Decoder) AppendJSON(buf []byte, s *Schema) []byte {
+// file order, longs as numbers, bytes in hex. Once buf is longer than limit, it
+// skips the members and items that remain.
+func (d *Decoder) AppendJSON(buf []byte, s *Schema, limit int) []byte {
 	if s = d.Branch(s); s == nil {
 		return append(buf, "null"...)
 	}
@@ -53,8 +54,12 @@ func (d *Decoder) AppendJSON(buf []byte, s *Schema) []byte {
 	case Record:
 		buf = append(buf, '{')
 		for _, f := range s.Fields {
+			if len(buf) > limit {
+				d.Skip(f.Type)
+				continue
+			}
 			buf = append(appendScalar(buf, f.Name), ':')
-			buf = append(d.AppendJSON(buf, f.Type), ',')
+			buf = append(d.AppendJSON(buf, f.Type, limit), ',')
 		}
 		return append(bytes.TrimSuffix(buf, []byte(",")), '}')
 	case Array, Map:
@@ -64,12 +69,13 @@ func (d *Decoder) AppendJSON(buf []byte, s *Schema) []byte {
 		}
 		buf = append(buf, brackets[0])
 		for n := d.Items(); n > 0; n = d.Items() {
-			for ; n > 0 && d.err == nil; n-- {
+			for ; n > 0 && d.err == nil && len(buf) <= limit; n-- {
 				if s.Kind == Map {
 					buf = append(appendScalar(buf, string(d.Bytes())), ':')
 				}
-				buf = append(d.AppendJSON(buf, s.Items), ',')
+				buf = append(d.AppendJSON(buf, s.Items, limit), ',')
 			}
+			d.skipItems(s, n)
 		}
 		return append(bytes.TrimSuffix(buf, []byte(",")), brackets[1])
 	}

@@ -92,7 +92,7 @@ func (n *Node) avro(ctx context.Context, path string, size int64, what string, w
 	at := 0
 	err = parsed.EachRecord(data, func(d *avro.Decoder) {
 		if at == wanted || wanted == everyRecord && len(record) <= maxRawBytes {
-			record = append(d.AppendJSON(record, schema), ',')
+			record = append(d.AppendJSON(record, schema, maxRawBytes), ',')
 		} else {
 			d.Skip(schema)
 		}

@@ -5,7 +5,6 @@
 package avrodata
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"iter"
@@ -21,10 +20,8 @@ import (
 
 const (
 	what       = "Avro file"
-	syncSize   = 16
 	firstFetch = 64 << 10
 	maxFetch   = 8 << 20
-	maxHeader  = 64 << 20
 	batchRows  = 8192
 	batchBytes = 8 << 20
 )
@@ -52,10 +49,6 @@ func (r *reader) open(ctx context.Context) (err error) {
 		return err
 	}
 	for n := int64(firstFetch); r.header == nil; n *= 4 {
-		if n > maxHeader {
-			return api.Errorf(api.TooLarge, "its Avro header is larger than the limit of %s", api.Size(maxHeader)).
-				Try("Read this file with a query engine.")
-		}
 		if r.head, err = r.file.ReadRange(ctx, 0, min(n, r.size)); err != nil {
 			return err
 		}
@@ -63,7 +56,7 @@ func (r *reader) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !bytes.HasSuffix(end, r.head[r.header.Size-syncSize:r.header.Size]) {
+	if !r.header.CanEnd(end) {
 		return avro.ErrTruncated
 	}
 	if r.schema, err = r.header.Schema(); err != nil {
@@ -157,7 +150,7 @@ func (r *reader) blocks(ctx context.Context, mayStop bool) iter.Seq2[avro.Block,
 		}
 		for len(rest) > 0 || fetched < r.size {
 			block, size, err := r.header.NextBlock(rest)
-			if errors.Is(err, avro.ErrTruncated) && fetched < r.size && len(rest) <= avro.MaxBlockSize {
+			if errors.Is(err, avro.ErrTruncated) && fetched < r.size {
 				var more []byte
 				if more, err = r.file.ReadRange(ctx, fetched, min(max(fetch, int64(len(rest))), r.size-fetched)); err == nil {
 					rest, fetched, fetch = append(rest[:len(rest):len(rest)], more...), fetched+int64(len(more)), min(4*fetch, maxFetch)

@@ -50,34 +50,42 @@ func newRowBuilder(schema *avro.Schema, wanted []datafile.Column) (*rowBuilder, 
 
 // members reads fields that follow each other: a record's, or a key and a value.
 type members struct {
-	fields  []avro.Field
 	columns []column // in the order wanted
-	readers [][]int  // for each field, the columns that want it
+	fields  []member // in the file's order
 	again   avro.Decoder
 }
 
+type member struct {
+	schema  *avro.Schema
+	readers []int // the columns that want it
+}
+
 func newMembers(fields []avro.Field, wanted []datafile.Column) (*members, error) {
-	m := &members{fields: fields, readers: make([][]int, len(fields))}
+	m := &members{fields: make([]member, len(fields))}
+	for i, f := range fields {
+		m.fields[i].schema = f.Type
+	}
 	for i, want := range wanted {
 		c, err := newColumn(fields[want.Index], want)
 		if err != nil {
 			return nil, err
 		}
 		m.columns = append(m.columns, c)
-		m.readers[want.Index] = append(m.readers[want.Index], i)
+		m.fields[want.Index].readers = append(m.fields[want.Index].readers, i)
 	}
+	m.fields = slices.DeleteFunc(m.fields, func(f member) bool { return f.readers == nil && f.schema.Empty() })
 	return m, nil
 }
 
 func (m *members) read(d *avro.Decoder, builderOf func(int) array.Builder) {
-	for f, readers := range m.readers {
-		if len(readers) == 0 {
-			d.Skip(m.fields[f].Type)
+	for _, f := range m.fields {
+		if f.readers == nil {
+			d.Skip(f.schema)
 			continue
 		}
 		start := d.Offset()
-		m.columns[readers[0]].read(d, builderOf(readers[0]))
-		for _, i := range readers[1:] {
+		m.columns[f.readers[0]].read(d, builderOf(f.readers[0]))
+		for _, i := range f.readers[1:] {
 			m.again.Reset(d.Since(start))
 			if m.columns[i].read(&m.again, builderOf(i)); m.again.Err() != nil {
 				d.Fail(m.again.Err())
