@@ -9,12 +9,12 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/inflate"
 )
 
 // The codecs, numbered as in the PostScript.
@@ -110,21 +110,18 @@ func (c codec) appendChunk(dst, chunk []byte) ([]byte, error) {
 // decompressor keeps the state that is costly to set up for each chunk.
 type decompressor struct {
 	block []byte
-	flate io.ReadCloser
+	flate inflate.Inflater
 	zstd  *zstd.Decoder
 }
 
 func (d *decompressor) decompress(kind uint64, chunk []byte, limit int) (plain []byte, err error) {
 	switch kind {
 	case codecZlib:
-		if d.flate == nil {
-			d.flate = flate.NewReader(nil)
-		}
-		if err = d.flate.(flate.Resetter).Reset(bytes.NewReader(chunk), nil); err == nil {
-			plain, err = d.drain(d.flate, limit)
-		}
+		return d.flate.Inflate(chunk, limit)
 	case codecBrotli:
-		plain, err = d.drain(brotli.NewReader(bytes.NewReader(chunk)), limit)
+		buffer := bytes.NewBuffer(d.block[:0])
+		_, err = buffer.ReadFrom(io.LimitReader(brotli.NewReader(bytes.NewReader(chunk)), int64(limit)+1))
+		plain = buffer.Bytes()
 	case codecSnappy:
 		if n, _ := s2.DecodedLen(chunk); n > limit {
 			return nil, errChunkTooLong
@@ -148,10 +145,4 @@ func (d *decompressor) decompress(kind uint64, chunk []byte, limit int) (plain [
 	}
 	d.block = plain
 	return plain, err
-}
-
-func (d *decompressor) drain(r io.Reader, limit int) ([]byte, error) {
-	buffer := bytes.NewBuffer(d.block[:0])
-	_, err := buffer.ReadFrom(io.LimitReader(r, int64(limit)+1))
-	return buffer.Bytes(), err
 }

@@ -98,16 +98,31 @@ func spread[From, To any](s slots, stored []From, convert func(From) To) []To {
 	return out
 }
 
-// offsets sums lengths into Arrow's offsets. It fails the stripe past limit.
-func (s *stripe) offsets(at slots, lengths []int64, limit int64, unit string) (offsets []int32, total int) {
+// allowance is how much more of something one batch may hold. All its columns
+// share it, since a few stored bytes can stand for any number of values.
+type allowance struct {
+	limit, used int64
+	unit        string
+}
+
+func (s *stripe) spend(a *allowance, n int64) bool {
+	if n < 0 || n > a.limit-a.used {
+		s.fail(tooLarge("a batch of its rows holds more than the limit of %s %s", api.Count(a.limit), a.unit))
+		return false
+	}
+	a.used += n
+	return true
+}
+
+// offsets sums lengths into Arrow's offsets. It fails the stripe past the allowance.
+func (s *stripe) offsets(at slots, lengths []int64, a *allowance) (offsets []int32, total int) {
 	if s.err != nil {
 		return nil, 0
 	}
 	offsets = make([]int32, at.n+1)
 	for i := range at.n {
 		if at.isValid(i) {
-			if lengths[0] < 0 || lengths[0] > limit-int64(total) {
-				s.fail(tooLarge("a column holds more than the limit of %d %s in %d rows", limit, unit, at.n))
+			if !s.spend(a, lengths[0]) {
 				return nil, 0
 			}
 			total, lengths = total+int(lengths[0]), lengths[1:]
@@ -219,7 +234,7 @@ func (s *stripe) nest(c *column, n *node, wanted []datafile.Column) error {
 func (s *stripe) repeated(n *node, elements func(total int) []arrow.ArrayData) decoder {
 	lengths := s.integers(n, streamLengths, false)
 	return func(at slots) ([]*memory.Buffer, []arrow.ArrayData) {
-		offsets, total := s.offsets(at, lengths.read(at.count), maxBatchValues, "elements")
+		offsets, total := s.offsets(at, lengths.read(at.count), &s.elements)
 		return buffersOf(offsets), elements(total)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
+	"github.com/klauspost/compress/s2"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -178,17 +179,39 @@ func TestJavaZones(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	list := proto(typeKind, int(kindList), typeSubtypes, 2)
+	var deep [][]byte
+	for column := range maxDepth + 1 {
+		deep = append(deep, proto(typeKind, int(kindList), typeSubtypes, column+2))
+	}
 	for text, h := range map[string]handmade{
-		"encryption":        {types: [][]byte{typeOf(kindInt)}, footer: proto(footerEncryption, proto(2, proto(1, []byte("pii"))))},
-		"limit of":          {types: [][]byte{list, typeOf(kindInt)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<40)}},
-		"ends before":       {types: [][]byte{list, typeOf(kindDouble)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<25)}},
-		"or stripes":        {types: [][]byte{typeOf(kindInt)}, footer: bytes.Repeat(proto(footerWriter, 0), maxMessageFields)},
-		"not a tree":        {types: [][]byte{proto(typeKind, int(kindList), typeSubtypes, 1)}},
-		"and its stripes 1": {types: [][]byte{typeOf(kindInt)}, rows: 1, footer: proto(footerRows, 2)},
+		"nest deeper": {types: append(deep, typeOf(kindInt))},
+		"list elements": { // neither of the two lists passes the limit alone
+			types: [][]byte{list, proto(typeKind, int(kindList), typeSubtypes, 3), typeOf(kindInt)}, rows: 1,
+			streams: []any{1, streamLengths, literals(false, 1), 2, streamLengths, literals(false, maxBatchValues)},
+		},
+		"1,073,741,824 bytes": {types: [][]byte{typeOf(kindString)}, rows: 1, streams: []any{1, streamLengths, literals(false, maxBatchBytes+1)}},
+		"encryption":          {types: [][]byte{typeOf(kindInt)}, footer: proto(footerEncryption, proto(2, proto(1, []byte("pii"))))},
+		"limit of":            {types: [][]byte{list, typeOf(kindInt)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<40)}},
+		"ends before":         {types: [][]byte{list, typeOf(kindDouble)}, rows: 1, streams: []any{1, streamLengths, literals(false, 1<<25)}},
+		"or stripes":          {types: [][]byte{typeOf(kindInt)}, footer: bytes.Repeat(proto(footerWriter, 0), maxMessageFields)},
+		"not a tree":          {types: [][]byte{proto(typeKind, int(kindList), typeSubtypes, 1)}},
+		"and its stripes 1":   {types: [][]byte{typeOf(kindInt)}, rows: 1, footer: proto(footerRows, 2)},
 	} {
 		if err := filetest.ReadAnything(t, Open, h.bytes()); err == nil || !strings.Contains(err.Error(), text) {
 			t.Errorf("got %v, want an error with %q", err, text)
 		}
+	}
+}
+
+func TestAFooterBombIsRefused(t *testing.T) {
+	chunk := s2.EncodeSnappy(nil, make([]byte, maxBlockSize))
+	stored := append([]byte{byte(len(chunk) << 1), byte(len(chunk) >> 7), byte(len(chunk) >> 15)}, chunk...)
+	footer := bytes.Repeat(stored, maxFooterBytes/maxBlockSize+1)
+	script := proto(scriptFooterLength, len(footer), scriptCompression, codecSnappy, scriptBlockSize, maxBlockSize)
+	file, _ := filetest.InMemory(slices.Concat([]byte(magic), footer, script, []byte{byte(len(script))}))
+	_, err := Open(t.Context(), file)
+	if e := api.AsError(err); e == nil || e.Code != api.TooLarge || e.File != filetest.Name {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -24,8 +24,8 @@ const (
 	maxFooterBytes   = 256 << 20 // a footer or the stripe statistics, decompressed
 	maxMessageFields = 1 << 20   // each takes twenty times its stored size
 	maxDepth         = 100       // nesting of types
-	maxBatchValues   = 1 << 26   // list elements or dictionary entries of one column in one batch
-	maxBatchBytes    = 1 << 30   // text of one column in one batch or dictionary
+	maxBatchValues   = 1 << 26   // list elements or dictionary entries in one batch
+	maxBatchBytes    = 1 << 30   // text in one batch, with the dictionaries that it loads
 )
 
 const (
@@ -107,6 +107,9 @@ func (r *reader) read(ctx context.Context, index int, query datafile.Query, yiel
 		}
 		n = min(n, info.rows-done)
 		batch := datafile.Batch{FirstRow: info.firstRow + done, Rows: int(n), Columns: make([]arrow.Array, len(columns))}
+		if s != nil {
+			s.startBatch()
+		}
 		for i, c := range columns {
 			data := c.next(int(n), nil)
 			if s.err != nil {

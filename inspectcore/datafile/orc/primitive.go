@@ -101,7 +101,7 @@ type byteDecoder func(slots) ([]int32, []byte)
 func (s *stripe) storedStrings(n *node, kind uint64) byteDecoder {
 	lengths, data := s.integers(n, streamLengths, false), s.stream(n, kind)
 	return func(at slots) ([]int32, []byte) {
-		offsets, total := s.offsets(at, lengths.read(at.count), maxBatchBytes, "bytes")
+		offsets, total := s.offsets(at, lengths.read(at.count), &s.text)
 		return offsets, data.appendBytes(make([]byte, 0, min(total, batchBytes)), total)
 	}
 }
@@ -113,9 +113,7 @@ func (s *stripe) dictionaryBytes(n *node) byteDecoder {
 	var text []byte
 	var lengths []int64
 	return func(at slots) ([]int32, []byte) {
-		if size > maxBatchValues {
-			s.fail(tooLarge("a dictionary has more than the limit of %d entries", maxBatchValues))
-		} else if starts == nil {
+		if starts == nil && s.spend(&s.elements, size) {
 			starts, text = entries(slots{n: int(size), count: int(size)})
 		}
 		chosen := indexes.read(at.count)
@@ -127,7 +125,7 @@ func (s *stripe) dictionaryBytes(n *node) byteDecoder {
 			}
 			lengths = append(lengths, int64(starts[i+1]-starts[i]))
 		}
-		offsets, total := s.offsets(at, lengths, maxBatchBytes, "bytes")
+		offsets, total := s.offsets(at, lengths, &s.text)
 		if s.err != nil {
 			return nil, nil
 		}

@@ -56,6 +56,8 @@ type stripe struct {
 	open  []*stream
 	share float64 // the part of each stream that the next fetch brings
 	err   error
+
+	elements, text allowance // of the batch being read
 }
 
 func (r *reader) openStripe(ctx context.Context, info stripeInfo) (*stripe, error) {
@@ -89,6 +91,11 @@ func (r *reader) openStripe(ctx context.Context, info stripeInfo) (*stripe, erro
 		s.encodings = append(s.encodings, encoding{dictionary: k&1 != 0, v2: k&2 != 0, dictionarySize: m.size(encodingDictionarySize)})
 	}
 	return s, nil
+}
+
+func (s *stripe) startBatch() {
+	s.elements = allowance{limit: maxBatchValues, unit: "list elements and dictionary entries"}
+	s.text = allowance{limit: maxBatchBytes, unit: "bytes"}
 }
 
 func (s *stripe) fail(err error) {
