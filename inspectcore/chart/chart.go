@@ -94,7 +94,7 @@ func (c *charter) points(ctx context.Context, commits []*metadata.Snapshot) ([]p
 		}
 		summaries := make([]*summary, 0, len(listing.Files))
 		for _, file := range listing.Files {
-			if file.Deletes || file.LiveFiles() == 0 {
+			if file.Deletes || file.HasNoLiveFiles() {
 				continue
 			}
 			if c.summaries[file.Path] == nil {

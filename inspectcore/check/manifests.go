@@ -25,18 +25,11 @@ type manifestState struct {
 	judged  bool  // faulty covers its files too
 }
 
-func (m *manifestState) addedBy() int64 {
-	if m.AddedSnapshotID == nil {
-		return 0
-	}
-	return *m.AddedSnapshotID
-}
-
 func (m *manifestState) isBroken(meta *metadata.Metadata) bool {
 	if m.judged {
 		return m.faulty
 	}
-	m.judged, m.culprit = true, m.addedBy()
+	m.judged, m.culprit = true, m.AddedBy()
 	age := func(id int64) int64 {
 		if s := meta.Snapshot(id); s != nil {
 			return s.TimestampMs
@@ -63,7 +56,7 @@ func (c *checker) readManifests(ctx context.Context, manifests []*manifestState)
 	slices.SortStableFunc(manifests, func(a, b *manifestState) int { return rank(a) - rank(b) })
 	use := func(m *manifestState, r manifestReading) (err error) {
 		if m.faulty, err = c.judge(m.Path, r.damage); m.faulty {
-			c.reportAt(r.damage.finding(c.table.Meta, "manifest", m.Path, m.addedBy()), m.foundIn, "")
+			c.reportAt(r.damage.finding(c.table.Meta, "manifest", m.Path, m.AddedBy()), m.foundIn, "")
 		}
 		_, specKnown := c.table.Meta.Spec(m.SpecID)
 		if !specKnown {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
@@ -26,7 +25,6 @@ const (
 	skewLeastRows  = 1000 // in the largest partition
 	skewLeastParts = 3
 
-	defaultFileTarget     = 512 << 20
 	defaultManifestTarget = 8 << 20
 )
 
@@ -61,17 +59,8 @@ type partition struct {
 }
 
 func newShape(meta *metadata.Metadata) *shape {
-	return &shape{
-		meta: meta, target: sizeProperty(meta, "write.target-file-size-bytes", defaultFileTarget),
-		partitions: map[string]*partition{}, applied: map[*manifest.Entry]bool{},
-	}
-}
-
-func sizeProperty(meta *metadata.Metadata, key string, fallback int64) int64 {
-	if size, err := strconv.ParseInt(meta.Properties[key], 10, 64); err == nil && size > 0 {
-		return size
-	}
-	return fallback
+	target, _ := meta.TargetFileSize()
+	return &shape{meta: meta, target: target, partitions: map[string]*partition{}, applied: map[*manifest.Entry]bool{}}
 }
 
 // add takes a manifest's entries. Those of deletes must all come first.
@@ -166,7 +155,7 @@ func (c *checker) warn(f api.Finding) {
 
 func (c *checker) checkManifestCount() {
 	s := c.shape
-	target := sizeProperty(s.meta, "commit.manifest.target-size-bytes", defaultManifestTarget)
+	target, _ := s.meta.SizeProperty("commit.manifest.target-size-bytes", defaultManifestTarget)
 	if s.manifests <= manyManifests || s.manifestBytes/int64(s.manifests) > target/4 {
 		return
 	}

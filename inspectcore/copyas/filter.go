@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/apache/iceberg-go"
-
 	"github.com/bergscope/bergscope/inspectcore/expr"
+	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
 // syntax is how one tool writes a filter.
@@ -24,7 +23,7 @@ func (s syntax) write(p *expr.Predicate) string {
 		return s.never()
 	case p.Children != nil:
 		return s.join(p.Op, mapped(p.Children, s.write))
-	case s.isNaN != nil && p.Values != nil && isFloat(p.Column):
+	case s.isNaN != nil && p.Values != nil && values.IsFloat(p.Column.Field().Type):
 		return s.withNaN(p)
 	}
 	return s.test(p)
@@ -33,7 +32,7 @@ func (s syntax) write(p *expr.Predicate) string {
 // withNaN restates a test for a tool that follows IEEE 754, where NaN passes only <> and NOT IN.
 func (s syntax) withNaN(p *expr.Predicate) string {
 	passes := func(v float64) bool { return p.MatchesValues(func(int) any { return v }) }
-	numbers, nanPasses := slices.DeleteFunc(slices.Clone(p.Values), isNaN), passes(math.NaN())
+	numbers, nanPasses := slices.DeleteFunc(slices.Clone(p.Values), values.IsNaN), passes(math.NaN())
 	if len(numbers) == 0 { // every number fares alike
 		switch {
 		case passes(0) && nanPasses:
@@ -51,17 +50,4 @@ func (s syntax) withNaN(p *expr.Predicate) string {
 		return s.join(expr.OpOr, []string{test, s.isNaN(p.Column, true)})
 	}
 	return s.join(expr.OpAnd, []string{test, s.isNaN(p.Column, false)})
-}
-
-func isFloat(column expr.Column) bool {
-	t := column.Field().Type
-	return t.Equals(iceberg.Float32Type{}) || t.Equals(iceberg.Float64Type{})
-}
-
-func isNaN(v any) bool {
-	if f, ok := v.(float32); ok {
-		v = float64(f)
-	}
-	f, ok := v.(float64)
-	return ok && math.IsNaN(f)
 }

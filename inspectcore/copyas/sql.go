@@ -125,7 +125,7 @@ func (q sql) test(p *expr.Predicate) string {
 	left := q.column(p.Column) + " " + p.Op.String()
 	literal := func(v any) string { return q.literal(p.Column.Field().Type, v) }
 	switch {
-	case p.Other != nil && q.ieee && isFloat(p.Column):
+	case p.Other != nil && q.ieee && values.IsFloat(p.Column.Field().Type):
 		return q.cannot("compare two floating-point columns with NaN sorted last")
 	case p.Other != nil:
 		return left + " " + q.column(p.Other)

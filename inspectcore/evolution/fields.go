@@ -43,7 +43,7 @@ func flatten(schema *iceberg.Schema) []node {
 				ID: f.ID, ParentID: parent.ID, Depth: parent.Depth + 1, Name: prefix + f.Name, Bare: f.Name,
 				Type: f.Type.Type(), Nested: nested, Repeated: parent.Repeated || collection,
 				Required: f.Required, Identifier: slices.Contains(schema.IdentifierFieldIDs, f.ID), Doc: f.Doc,
-				InitialDefault: defaultText(f.Type, f.InitialDefault), WriteDefault: defaultText(f.Type, f.WriteDefault),
+				InitialDefault: defaultText(values.Default, f.Type, f.InitialDefault), WriteDefault: defaultText(values.WriteDefault, f.Type, f.WriteDefault),
 			}}
 			nodes = append(nodes, n)
 			if collection && n.Type == "struct" && f.Name != "key" {
@@ -57,11 +57,11 @@ func flatten(schema *iceberg.Schema) []node {
 	return nodes
 }
 
-func defaultText(t iceberg.Type, raw any) *string {
+func defaultText(read func(iceberg.Type, any) (any, error), t iceberg.Type, raw any) *string {
 	if raw == nil {
 		return nil
 	}
-	if v, err := values.Default(t, raw); err == nil {
+	if v, err := read(t, raw); err == nil {
 		return new(values.Text(t, v))
 	}
 	text, _ := json.Marshal(raw) // shown as written; reading rows reports the fault

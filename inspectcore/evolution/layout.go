@@ -36,6 +36,8 @@ func (h *History) term(sourceID int, transform string) api.Term {
 	term := api.Term{SourceID: sourceID, Source: fmt.Sprintf("field %d", sourceID), Transform: transform}
 	if f := h.fields[sourceID]; f != nil {
 		term.Source = f.Field.Name
+	} else if sourceID == metadata.SeveralSources {
+		term.Source = "several columns"
 	}
 	switch name, width, sized := strings.Cut(strings.TrimSuffix(transform, "]"), "["); {
 	case name == "identity":

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
@@ -15,19 +13,13 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-const (
-	targetSizeProperty = "write.target-file-size-bytes"
-	defaultTargetSize  = 512 << 20
-	// maxPartitionsShown bounds the skew and the heat map, which keep the largest.
-	maxPartitionsShown = 1000
-)
+// maxPartitionsShown bounds the skew and the heat map, which keep the largest.
+const maxPartitionsShown = 1000
 
 // Sizes gives a histogram of the data files' sizes.
 func (f *Files) Sizes(ctx context.Context) (api.FileSizes, error) {
-	sizes := api.FileSizes{Target: defaultTargetSize}
-	if target, err := strconv.ParseInt(strings.TrimSpace(f.table.Meta.Properties[targetSizeProperty]), 10, 64); err == nil && target > 0 {
-		sizes.Target, sizes.TargetSet = target, true
-	}
+	var sizes api.FileSizes
+	sizes.Target, sizes.TargetSet = f.table.Meta.TargetFileSize()
 	buckets := emptyBuckets(sizes.Target)
 	place := func(bytes int64) int {
 		after, _ := slices.BinarySearchFunc(buckets, bytes, func(b api.SizeBucket, bytes int64) int { return cmp.Or(cmp.Compare(b.MinBytes, bytes), -1) })

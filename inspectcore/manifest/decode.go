@@ -18,6 +18,8 @@ type entryDecoder struct {
 	file      *File
 	partition *partitionReader
 	noValues  []any // the partition of an entry that records none
+	// unsequenced tells a v1 manifest, which a later list may have given a number.
+	unsequenced bool
 
 	*storage
 	seen      int64 // entries, with those left out
@@ -29,12 +31,9 @@ type entryDecoder struct {
 func (r *entryDecoder) readEntry(d *avro.Decoder) {
 	r.entries = append(r.entries, Entry{
 		Manifest: r.file, SpecID: r.file.SpecID, Partition: r.noValues,
-		Status: -1, SequenceNumber: Unknown, FileSequenceNumber: Unknown,
+		Status: -1, SnapshotID: r.file.AddedBy(), SequenceNumber: Unknown, FileSequenceNumber: Unknown,
 	})
 	e := &r.entries[len(r.entries)-1]
-	if id := r.file.AddedSnapshotID; id != nil {
-		e.SnapshotID = *id
-	}
 	r.readFields(d, r.fields, e)
 	switch {
 	case e.Status < Existing || e.Status > Deleted:
@@ -60,6 +59,8 @@ func (r *entryDecoder) inherit(e *Entry) {
 		}
 	} else if e.SequenceNumber == Unknown && e.Live() && m.MinSequenceNumber == m.SequenceNumber {
 		e.SequenceNumber = m.SequenceNumber // it can be nothing else
+	} else if r.unsequenced {
+		e.SequenceNumber, e.FileSequenceNumber = 0, 0
 	}
 	if m.FirstRowID != nil && e.FirstRowID == nil && e.Live() && e.Content == Data && r.options.wants(FieldFirstRowID) {
 		e.FirstRowID = r.long(*m.FirstRowID + r.nextRowID)

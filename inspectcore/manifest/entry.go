@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"math"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -113,16 +112,6 @@ func (e *Entry) Stats(fieldID int, t iceberg.Type) values.Stats {
 	}
 }
 
-// ColumnStats gives Stats for the fields of a schema.
-func (e *Entry) ColumnStats(schema *iceberg.Schema) values.StatsFunc {
-	return func(fieldID int) values.Stats {
-		if t, ok := schema.FindTypeByID(fieldID); ok {
-			return e.Stats(fieldID, t)
-		}
-		return values.Unknown()
-	}
-}
-
 // PartitionStats describes the entry's partition by partition field id, where
 // fields is the partition type of its spec.
 func (e *Entry) PartitionStats(fields []iceberg.NestedField) values.StatsFunc {
@@ -130,7 +119,7 @@ func (e *Entry) PartitionStats(fields []iceberg.NestedField) values.StatsFunc {
 		switch v := e.Partition[i]; {
 		case v == nil:
 			return values.Stats{Values: 1, Nulls: 1}
-		case isNaN(v):
+		case values.IsNaN(v):
 			return values.Stats{Values: 1, NaNs: 1}
 		default:
 			return values.Stats{Lower: v, Upper: v, Values: 1}
@@ -147,7 +136,7 @@ func (f *File) PartitionStats(fields []iceberg.NestedField) values.StatsFunc {
 		if !s.ContainsNull {
 			stats.Nulls = 0
 		}
-		if !isFloat(t) || s.ContainsNaN != nil && !*s.ContainsNaN {
+		if !values.IsFloat(t) || s.ContainsNaN != nil && !*s.ContainsNaN {
 			stats.NaNs = 0
 		}
 		if s.ContainsNull && stats.NaNs == 0 && s.Lower == nil && s.Upper == nil {
@@ -168,32 +157,18 @@ func byFieldID(fields []iceberg.NestedField, recorded int, stats func(i int) val
 }
 
 // bound decodes a bound, or gives nil for one that says nothing: absent,
-// unreadable, or the NaN that early writers recorded.
+// unreadable, or the NaN that early writers recorded. Geometries have no order.
 func bound(t iceberg.Type, encoded []byte) any {
+	switch t.(type) {
+	case iceberg.GeometryType, iceberg.GeographyType:
+		return nil
+	}
 	if encoded == nil {
 		return nil
 	}
 	v, err := values.FromBound(t, encoded)
-	if err != nil || isNaN(v) {
+	if err != nil || values.IsNaN(v) {
 		return nil
 	}
 	return v
-}
-
-func isFloat(t iceberg.Type) bool {
-	switch t.(type) {
-	case iceberg.Float32Type, iceberg.Float64Type:
-		return true
-	}
-	return false
-}
-
-func isNaN(v any) bool {
-	switch x := v.(type) {
-	case float32:
-		return math.IsNaN(float64(x))
-	case float64:
-		return math.IsNaN(x)
-	}
-	return false
 }

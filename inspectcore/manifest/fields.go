@@ -177,7 +177,7 @@ func resolve(record *avro.Schema, layout []known) ([]field, error) {
 			return nil, fmt.Errorf("its records have no %s", k.name)
 		}
 	}
-	return fields, nil
+	return slices.DeleteFunc(fields, func(f field) bool { return f.skip && f.schema.Empty() }), nil
 }
 
 func (f *field) bind(k known) (err error) {

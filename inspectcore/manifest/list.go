@@ -52,6 +52,18 @@ type Summary struct {
 // LiveFiles counts the added and existing entries, or is Unknown.
 func (f *File) LiveFiles() int64 { return sum(f.AddedFiles, f.ExistingFiles) }
 
+// HasNoLiveFiles does not believe counts that are all zero, which is what a
+// writer that does not count leaves.
+func (f *File) HasNoLiveFiles() bool { return f.LiveFiles() == 0 && f.DeletedFiles > 0 }
+
+// AddedBy returns the snapshot that added the manifest, or 0 if none is recorded.
+func (f *File) AddedBy() int64 {
+	if f.AddedSnapshotID == nil {
+		return 0
+	}
+	return *f.AddedSnapshotID
+}
+
 // LiveRows totals the record counts of the live entries, or is Unknown.
 func (f *File) LiveRows() int64 { return sum(f.AddedRows, f.ExistingRows) }
 
@@ -233,19 +245,29 @@ func (f *File) read(d *avro.Decoder, field *field) {
 	case listFirstRowID:
 		f.FirstRowID = new(d.Long())
 	case listPartitions:
-		f.Partitions = []Summary{}
-		for n := d.Items(); n > 0; n = d.Items() {
-			for ; n > 0 && d.Err() == nil; n-- {
-				f.Partitions = append(f.Partitions, readSummary(d, field))
-			}
-		}
+		f.Partitions = readSummaries(d, field)
 	}
 }
 
-func readSummary(d *avro.Decoder, list *field) Summary {
-	s := Summary{ContainsNull: true} // unless it says otherwise
+// readSummaries gives nil unless each summary says whether there are nulls:
+// absent bounds would be taken to mean that there is nothing else.
+func readSummaries(d *avro.Decoder, list *field) []Summary {
+	summaries, sound := []Summary{}, true
+	for n := d.Items(); n > 0; n = d.Items() {
+		for ; n > 0 && d.Err() == nil; n-- {
+			s, ok := readSummary(d, list)
+			summaries, sound = append(summaries, s), sound && ok
+		}
+	}
+	if !sound {
+		return nil
+	}
+	return summaries
+}
+
+func readSummary(d *avro.Decoder, list *field) (s Summary, ok bool) {
 	if d.Branch(list.value.Items) == nil {
-		return s
+		return s, false
 	}
 	for i := range list.members {
 		member := &list.members[i]
@@ -254,7 +276,7 @@ func readSummary(d *avro.Decoder, list *field) Summary {
 		}
 		switch member.id {
 		case summaryContainsNull:
-			s.ContainsNull = d.Bool()
+			s.ContainsNull, ok = d.Bool(), true
 		case summaryContainsNaN:
 			s.ContainsNaN = new(d.Bool())
 		case summaryLower:
@@ -263,7 +285,7 @@ func readSummary(d *avro.Decoder, list *field) Summary {
 			s.Upper = ownBytes(d)
 		}
 	}
-	return s
+	return s, ok
 }
 
 // ownBytes copies a value out of its block. An empty value is not nil.

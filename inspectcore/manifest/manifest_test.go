@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/apache/iceberg-go"
 	hamba "github.com/hamba/avro/v2"
 	"github.com/hamba/avro/v2/ocf"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/inspectcore/values"
 	"github.com/bergscope/bergscope/internal/testenv"
 )
 
@@ -131,6 +133,26 @@ func TestFollowsFieldIDsAndInherits(t *testing.T) {
 	}
 }
 
+func TestExistingFilesOfAV1ManifestHaveSequenceNumberZero(t *testing.T) {
+	schema := strings.Replace(entrySchema, `"sequence_number", "field-id": 3`, `"unknown", "field-id": 901`, 1)
+	got, err := manifest.Read(t.Context(), tableWith(t, write(t, schema, ocf.Null, entries()...)), listed(), manifest.Options{})
+	if err != nil || got[0].SequenceNumber != 6 || got[3].SequenceNumber != 0 || got[3].FileSequenceNumber != 0 {
+		t.Errorf("got %+v, %v; want 6 for the added file and 0 for an existing one", got, err)
+	}
+}
+
+func TestASummaryThatSaysNothingRulesNothingOut(t *testing.T) {
+	schema := strings.NewReplacer(`"boolean"`, `["null", "boolean"]`, `"bytes"`, `["null", "bytes"]`).Replace(listSchema)
+	files, err := manifest.ParseList(write(t, schema, ocf.Null,
+		record{"manifest_path": "a", "added_data_files_count": 4, "partitions": []any{record{"contains_null": nil, "lower_bound": nil}}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := files[0].PartitionStats([]iceberg.NestedField{{ID: 1000, Type: iceberg.Int64Type{}}})(1000); got != values.Unknown() {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestBuildsOnlyWhatIsAsked(t *testing.T) {
 	table := tableWith(t, write(t, entrySchema, ocf.Null, entries()...))
 	got, err := manifest.Read(t.Context(), table, listed(), manifest.Options{LiveOnly: true, Fields: []int{manifest.FieldRecordCount}, AllStats: true})
@@ -144,16 +166,18 @@ func TestBuildsOnlyWhatIsAsked(t *testing.T) {
 }
 
 func TestDamageNamesTheFileAndTheCause(t *testing.T) {
-	whole := write(t, entrySchema, ocf.Null, entries()...)
+	whole, fractional := write(t, entrySchema, ocf.Null, entries()...), entries()[0]
+	fractional["file"].(record)["partition"].(record)["id"] = 1.5
 	for says, data := range map[string][]byte{
-		"cut short":            whole[:len(whole)-20],
-		"2 of its 4 entries":   write(t, entrySchema, ocf.Null, entries()[:2]...),
-		"unknown status 7":     write(t, entrySchema, ocf.Null, entry(7, "a", 1, nil, nil, nil)),
-		"names no file":        write(t, entrySchema, ocf.Null, entry(manifest.Added, nil, 1, nil, nil, nil)),
-		"have no status":       write(t, listSchema, ocf.Null),
-		"has the wrong type":   write(t, strings.Replace(entrySchema, `103, "type": "int"`, `103, "type": "string"`, 1), ocf.Null),
-		"lack the field city":  write(t, strings.Replace(entrySchema, `{"name": "city", "field-id": 1001, "type": ["string", "null"]},`, "", 1), ocf.Null),
-		"not with Avro's sign": []byte("PAR1"),
+		"cut short":             whole[:len(whole)-20],
+		"2 of its 4 entries":    write(t, entrySchema, ocf.Null, entries()[:2]...),
+		"unknown status 7":      write(t, entrySchema, ocf.Null, entry(7, "a", 1, nil, nil, nil)),
+		"names no file":         write(t, entrySchema, ocf.Null, entry(manifest.Added, nil, 1, nil, nil, nil)),
+		"have no status":        write(t, listSchema, ocf.Null),
+		"has the wrong type":    write(t, strings.Replace(entrySchema, `103, "type": "int"`, `103, "type": "string"`, 1), ocf.Null),
+		"lack the field city":   write(t, strings.Replace(entrySchema, `{"name": "city", "field-id": 1001, "type": ["string", "null"]},`, "", 1), ocf.Null),
+		"double 1.5 is no long": write(t, strings.Replace(entrySchema, `1000, "type": "int"`, `1000, "type": "double"`, 1), ocf.Null, fractional),
+		"not with Avro's sign":  []byte("PAR1"),
 	} {
 		file := listed()
 		file.Length = int64(len(whole))

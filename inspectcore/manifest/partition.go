@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/avro"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -62,7 +63,7 @@ func (p *partitionReader) read(d *avro.Decoder) []any {
 		}
 		v, err := partitionValue(members.Scalar(member.Type), member.Type.NonNull(), p.fields[at].Type)
 		if err != nil {
-			d.Fail(fmt.Errorf("a value of the partition field %s is not valid: %w", p.fields[at].Name, err))
+			d.Fail(fmt.Errorf("a value of the partition field %s is not valid: %s", p.fields[at].Name, api.AsError(err).Cause))
 		}
 		p.last[at] = v
 	}
@@ -83,33 +84,36 @@ func partitionValue(v any, written *avro.Schema, t iceberg.Type) (any, error) {
 	}
 	// A bound is decoded by its width, which settles promotions too.
 	var encoded []byte
+	suits := true
 	switch x := v.(type) {
 	case bool:
-		if encoded = []byte{0}; x {
+		if encoded, suits = []byte{0}, t.Equals(iceberg.BooleanType{}); x {
 			encoded[0] = 1
 		}
 	case int32:
-		encoded = binary.LittleEndian.AppendUint32(nil, uint32(x))
+		encoded, suits = binary.LittleEndian.AppendUint32(nil, uint32(x)), isInteger(t)
 	case int64:
-		if isFourBytes(t) && int64(int32(x)) == x {
-			return int32(x), nil
-		}
-		encoded = binary.LittleEndian.AppendUint64(nil, uint64(x*unitRatio(written, t)))
+		encoded, suits = binary.LittleEndian.AppendUint64(nil, uint64(x*unitRatio(written, t))), isInteger(t)
 	case float32:
-		encoded = binary.LittleEndian.AppendUint32(nil, math.Float32bits(x))
+		encoded, suits = binary.LittleEndian.AppendUint32(nil, math.Float32bits(x)), values.IsFloat(t)
 	case float64:
-		encoded = binary.LittleEndian.AppendUint64(nil, math.Float64bits(x))
+		encoded, suits = binary.LittleEndian.AppendUint64(nil, math.Float64bits(x)), values.IsFloat(t)
 	case string:
 		return values.Parse(t, x)
 	case []byte:
-		encoded = x
+		fixed, isFixed := t.(iceberg.FixedType)
+		encoded, suits = x, !isFixed || len(x) == fixed.Len()
+	}
+	if !suits {
+		return nil, fmt.Errorf("the %s %v is no %s", written.Kind, v, values.TypeName(t))
 	}
 	return values.FromBound(t, encoded)
 }
 
-func isFourBytes(t iceberg.Type) bool {
+func isInteger(t iceberg.Type) bool {
 	switch t.(type) {
-	case iceberg.Int32Type, iceberg.DateType:
+	case iceberg.Int32Type, iceberg.Int64Type, iceberg.DateType, iceberg.TimeType,
+		iceberg.TimestampType, iceberg.TimestampTzType, iceberg.TimestampNsType, iceberg.TimestampTzNsType:
 		return true
 	}
 	return false

@@ -77,6 +77,7 @@ func (r *reader) decode(ctx context.Context, f *File, data, trimmed []byte, into
 
 func (r *reader) newDecoder(f *File, p *plan) (*entryDecoder, error) {
 	decoder := &entryDecoder{options: &r.options, file: f}
+	decoder.unsequenced = !slices.ContainsFunc(p.fields, func(f field) bool { return f.id == FieldSequenceNumber })
 	if !r.options.wants(FieldPartition) {
 		return decoder, nil
 	}

@@ -259,7 +259,7 @@ func readPartitionFields(s *scanner) (fields []PartitionField) {
 }
 
 // readSourceID also takes the list of version 3. No known transform has several
-// sources, so those give 0, which is no column.
+// sources, so those give SeveralSources.
 func readSourceID(s *scanner) int {
 	if s.peek() != '[' {
 		return s.int()
@@ -267,7 +267,7 @@ func readSourceID(s *scanner) int {
 	if ids := list(s, (*scanner).int); len(ids) == 1 {
 		return ids[0]
 	}
-	return 0
+	return SeveralSources
 }
 
 func readSortOrder(s *scanner) (o SortOrder) {

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/apache/iceberg-go"
 
@@ -16,6 +18,9 @@ import (
 
 // MainBranch is the ref of the current snapshot.
 const MainBranch = "main"
+
+// SeveralSources is the source id of a transform of more than one column.
+const SeveralSources = -1
 
 // Metadata is one version of a table. It is never changed after [Parse].
 type Metadata struct {
@@ -220,6 +225,20 @@ func (m *Metadata) PartitionType(spec Spec) []iceberg.NestedField {
 		fields[i] = iceberg.NestedField{ID: f.FieldID, Name: f.Name, Type: f.Transform.ResultType(source)}
 	}
 	return fields
+}
+
+// SizeProperty returns a table property that is a number of bytes, and whether
+// it is set. If it is not, the size is the fallback.
+func (m *Metadata) SizeProperty(key string, fallback int64) (size int64, set bool) {
+	if size, err := strconv.ParseInt(strings.TrimSpace(m.Properties[key]), 10, 64); err == nil && size > 0 {
+		return size, true
+	}
+	return fallback, false
+}
+
+// TargetFileSize is [Metadata.SizeProperty] for the size that writers aim data files at.
+func (m *Metadata) TargetFileSize() (size int64, set bool) {
+	return m.SizeProperty("write.target-file-size-bytes", 512<<20)
 }
 
 // NameMapping returns the table's name mapping, or nil if it has none.

@@ -99,7 +99,7 @@ func (d *positionDeletes) scan(ctx context.Context, q *query) values.Stream {
 // files returns the live position delete files that can hold a match.
 func (d *positionDeletes) files(ctx context.Context, q *query) ([]entry, error) {
 	manifests, err := d.manifests(ctx, q, func(m *manifest.File) bool {
-		return m.Deletes && !hasNoLiveFiles(m) && q.filter.MayMatch(func(id int) values.Stats { return d.partitioning.stats(m, id) })
+		return m.Deletes && !m.HasNoLiveFiles() && q.filter.MayMatch(func(id int) values.Stats { return d.partitioning.stats(m, id) })
 	})
 	if err != nil {
 		return nil, err

@@ -99,7 +99,7 @@ func pointers(entries []manifest.Entry) []entry {
 
 // mayMatch rules a manifest out by what its list says of it.
 func (e *entryTable) mayMatch(q *query, m *manifest.File) bool {
-	if !e.only.includes(m) || !e.entries && hasNoLiveFiles(m) {
+	if !e.only.includes(m) || !e.entries && m.HasNoLiveFiles() {
 		return false
 	}
 	return q.filter.MayMatch(func(fieldID int) values.Stats {
@@ -114,10 +114,6 @@ func (e *entryTable) mayMatch(q *query, m *manifest.File) bool {
 		return e.partitioning.stats(m, fieldID)
 	})
 }
-
-// hasNoLiveFiles does not believe counts that are all zero, which is what a
-// writer that does not count leaves.
-func hasNoLiveFiles(m *manifest.File) bool { return m.LiveFiles() == 0 && m.DeletedFiles > 0 }
 
 // options tells the decoder what the query needs.
 func (e *entryTable) options(needs map[int]bool) manifest.Options {

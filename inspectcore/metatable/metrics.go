@@ -114,24 +114,9 @@ func decodeBound(t iceberg.Type, encoded []byte) any {
 	if encoded == nil {
 		return nil
 	}
-	switch t.(type) {
-	case iceberg.GeometryType, iceberg.GeographyType:
-		return cornerAsPoint(encoded)
-	}
 	v, err := values.FromBound(t, encoded)
 	if err != nil || !fits(t, v) {
 		return nil
 	}
 	return v
-}
-
-// cornerAsPoint turns a corner of a bounding box, two to four bare coordinates,
-// into a point in well-known binary.
-func cornerAsPoint(coordinates []byte) any {
-	kind, ok := map[int]uint32{16: 1, 24: 1001, 32: 3001}[len(coordinates)]
-	if !ok {
-		return nil
-	}
-	const littleEndian = 1
-	return append(binary.LittleEndian.AppendUint32([]byte{littleEndian}, kind), coordinates...)
 }

@@ -112,7 +112,7 @@ func definePartitions(t *Table) {
 
 func (t partitionsTable) total(ctx context.Context, q *query) ([]*partition, error) {
 	files, err := t.manifests(ctx, q, func(m *manifest.File) bool {
-		return !hasNoLiveFiles(m) && q.filter.MayMatch(func(fieldID int) values.Stats { return t.stats(m, fieldID) })
+		return !m.HasNoLiveFiles() && q.filter.MayMatch(func(fieldID int) values.Stats { return t.stats(m, fieldID) })
 	})
 	if err != nil {
 		return nil, err

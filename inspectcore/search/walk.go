@@ -161,7 +161,7 @@ func (w *walk) round(ctx context.Context, snapshots []*metadata.Snapshot) error 
 				continue
 			}
 			if w.seen[m.Path], fresh = true, append(fresh, listed{m, s}); w.wants(m.Path) {
-				w.live(&api.FileHistory{Path: m.Path, Kind: api.NodeManifest}, s, orZero(m.AddedSnapshotID))
+				w.live(&api.FileHistory{Path: m.Path, Kind: api.NodeManifest}, s, m.AddedBy())
 			}
 		}
 	}
@@ -199,7 +199,7 @@ func (w *walk) read(ctx context.Context, manifests []listed) error {
 			if h := (&api.FileHistory{Path: e.Path, Kind: layout.KindOf(e), Manifest: m.Path}); e.Live() {
 				w.live(h, m.in, e.SnapshotID)
 			} else { // some writers stamp the entry with the commit that added the file
-				h.Manifest, h.Removed = "", w.commit(orZero(m.AddedSnapshotID))
+				h.Manifest, h.Removed = "", w.commit(m.AddedBy())
 				w.gone = append(w.gone, h)
 			}
 		}
@@ -241,11 +241,4 @@ func (w *walk) surelyLacks(s *metadata.Snapshot, h *api.FileHistory) bool {
 		slices.ContainsFunc(w.gone, func(gone *api.FileHistory) bool {
 			return gone.Path == h.Path && gone.Removed != nil && gone.Removed.ID == api.ID(s.ID)
 		})
-}
-
-func orZero(id *int64) int64 {
-	if id == nil {
-		return 0
-	}
-	return *id
 }

@@ -26,7 +26,8 @@ func Unknown() Stats { return Stats{Values: -1, Nulls: -1, NaNs: -1} }
 type StatsFunc func(fieldID int) Stats
 
 // FromBound decodes Iceberg's single-value serialization. It goes by width,
-// since a bound written before a promotion has the narrower type's.
+// since a bound written before a promotion has the narrower type's. A
+// geometry's bound is a corner of its box, and comes as a point.
 func FromBound(t iceberg.Type, b []byte) (any, error) {
 	switch t := t.(type) {
 	case iceberg.BooleanType:
@@ -67,8 +68,12 @@ func FromBound(t iceberg.Type, b []byte) (any, error) {
 		if len(b) == 16 {
 			return b, nil
 		}
-	case iceberg.BinaryType, iceberg.FixedType, iceberg.GeometryType, iceberg.GeographyType:
+	case iceberg.BinaryType, iceberg.FixedType:
 		return b, nil
+	case iceberg.GeometryType, iceberg.GeographyType:
+		if point := cornerAsPoint(b); point != nil {
+			return point, nil
+		}
 	}
 	return nil, api.Errorf(api.Corrupt, "%d bytes are not a bound of type %s", len(b), TypeName(t))
 }

@@ -161,3 +161,12 @@ func appendUnordered(buf []byte, n int, key func(int) []byte) []byte {
 	slices.SortFunc(keys, bytes.Compare)
 	return append(binary.AppendUvarint(buf, uint64(n)), slices.Concat(keys...)...)
 }
+
+// IsNaN reports whether v is a float that is not a number.
+func IsNaN(v any) bool {
+	switch v.(type) {
+	case float32, float64:
+		return math.IsNaN(widen(v))
+	}
+	return false
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"slices"
 )
 
 // The WKB type codes, less their dimensions.
@@ -130,4 +131,23 @@ func (w *wktWriter) list(item func()) {
 		item()
 	}
 	w.out = append(w.out, ')')
+}
+
+// cornerAsPoint turns the bare coordinates of a bound, x:y, x:y:z, x:y:NaN:m or
+// x:y:z:m, into WKB. It gives nil for any other length.
+func cornerAsPoint(corner []byte) []byte {
+	const littleEndian, withZ, withM = 1, 1000, 2000
+	code := uint32(wkbPoint)
+	switch {
+	case len(corner) == 16:
+	case len(corner) == 24:
+		code += withZ
+	case len(corner) != 32:
+		return nil
+	case math.IsNaN(math.Float64frombits(binary.LittleEndian.Uint64(corner[16:]))):
+		code, corner = code+withM, slices.Concat(corner[:16], corner[24:])
+	default:
+		code += withZ + withM
+	}
+	return append(binary.LittleEndian.AppendUint32([]byte{littleEndian}, code), corner...)
 }

@@ -103,7 +103,7 @@ func appendPrimitive(buf []byte, t iceberg.Type, v any) []byte {
 	case iceberg.DateType:
 		return time.Unix(int64(v.(int32))*86_400, 0).UTC().AppendFormat(buf, time.DateOnly)
 	case iceberg.TimeType:
-		return time.UnixMicro(v.(int64)).UTC().AppendFormat(buf, "15:04:05.000000")
+		return appendTimeOfDay(buf, v.(int64))
 	case iceberg.TimestampType, iceberg.TimestampTzType, iceberg.TimestampNsType, iceberg.TimestampTzNsType:
 		return appendTimestamp(buf, t, v.(int64))
 	case iceberg.StringType:
@@ -112,6 +112,19 @@ func appendPrimitive(buf []byte, t iceberg.Type, v any) []byte {
 		return append(buf, uuid.UUID(v.([]byte)).String()...)
 	}
 	return hex.AppendEncode(buf, v.([]byte))
+}
+
+// appendTimeOfDay does not wrap at midnight: DuckDB and PostgreSQL have 24:00.
+func appendTimeOfDay(buf []byte, micros int64) []byte {
+	size := uint64(micros)
+	if micros < 0 {
+		buf, size = append(buf, '-'), -size
+	}
+	const perHour = 3600e6
+	if size < 10*perHour {
+		buf = append(buf, '0')
+	}
+	return time.UnixMicro(int64(size%perHour)).UTC().AppendFormat(strconv.AppendUint(buf, size/perHour, 10), ":04:05.000000")
 }
 
 func appendTimestamp(buf []byte, t iceberg.Type, ticks int64) []byte {

@@ -241,6 +241,15 @@ func TypeName(t iceberg.Type) string {
 	return t.String()
 }
 
+// IsFloat reports whether t is float or double, the types that have a NaN.
+func IsFloat(t iceberg.Type) bool {
+	switch t.(type) {
+	case iceberg.Float32Type, iceberg.Float64Type:
+		return true
+	}
+	return false
+}
+
 // Children returns a struct's members, a list's element or a map's key and
 // value, and nil for any other type.
 func Children(t iceberg.Type) []iceberg.NestedField {

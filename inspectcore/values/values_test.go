@@ -2,6 +2,7 @@ package values
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"math"
 	"math/rand/v2"
@@ -102,6 +103,10 @@ func TestTimeTransformsRoundDownBefore1970(t *testing.T) {
 }
 
 func TestBoundsAreReadByWidth(t *testing.T) {
+	corner := func(coordinates ...float64) []byte {
+		encoded, _ := binary.Append(nil, binary.LittleEndian, coordinates)
+		return encoded
+	}
 	for _, tc := range []struct {
 		typ   string
 		bytes []byte
@@ -112,6 +117,11 @@ func TestBoundsAreReadByWidth(t *testing.T) {
 		{"timestamp", []byte{1, 0, 0, 0}, "1970-01-02T00:00:00.000000"},
 		{"decimal(38, 2)", []byte{0xfe, 0x0c}, "-5.00"},
 		{"decimal(38, 0)", append(bytes.Repeat([]byte{0xff}, 19), 0xfe), "-2"},
+		{"time", binary.LittleEndian.AppendUint64(nil, 86_400e6), "24:00:00.000000"},
+		{"geometry", corner(30, 10), "POINT (30 10)"},
+		{"geography", corner(30, 10, 5), "POINT Z (30 10 5)"},
+		{"geometry", corner(30, 10, math.NaN(), 7), "POINT M (30 10 7)"},
+		{"geometry", corner(30, 10, 5, 7), "POINT ZM (30 10 5 7)"},
 	} {
 		v, err := FromBound(mustType(t, tc.typ), tc.bytes)
 		if got := Text(mustType(t, tc.typ), v); got != tc.want {
@@ -159,7 +169,7 @@ func TestCompareOrdersAsSpark(t *testing.T) {
 func TestNestedDefault(t *testing.T) {
 	typ := &iceberg.StructType{FieldList: []iceberg.NestedField{
 		{ID: 1, Name: "big", Type: iceberg.Int64Type{}},
-		{ID: 2, Name: "own", Type: iceberg.StringType{}, InitialDefault: "x"},
+		{ID: 2, Name: "own", Type: iceberg.StringType{}, InitialDefault: "x", WriteDefault: "y"},
 		{ID: 3, Name: "m", Type: &iceberg.MapType{KeyID: 4, KeyType: iceberg.StringType{}, ValueID: 5, ValueType: iceberg.DateType{}}},
 	}}
 	v, err := Default(typ, map[string]any{
@@ -168,6 +178,28 @@ func TestNestedDefault(t *testing.T) {
 	})
 	if got, want := Text(typ, v), `{"big":"9007199254740993","own":"x","m":[["a","2003-10-20"]]}`; got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+	v, err = WriteDefault(typ, map[string]any{})
+	if got, want := Text(typ, v), `{"big":null,"own":"y","m":null}`; got != want {
+		t.Errorf("the write-default is %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestDefaultsAsIcebergGoWritesThem(t *testing.T) {
+	for typ, tc := range map[string]struct {
+		literal iceberg.Literal
+		want    string
+	}{
+		"date":           {iceberg.DateLiteral(17486), "2017-11-16"},
+		"time":           {iceberg.TimeLiteral(81068e6), "22:31:08.000000"},
+		"timestamp":      {iceberg.TimestampLiteral(1510871468e6), "2017-11-16T22:31:08.000000"},
+		"timestamptz_ns": {iceberg.TimestampNsLiteral(1510871468e9 + 1), "2017-11-16T22:31:08.000000001+00:00"},
+	} {
+		written, _ := json.Marshal(tc.literal.Any())
+		v, err := Default(mustType(t, typ), json.Number(written))
+		if err != nil || Text(mustType(t, typ), v) != tc.want {
+			t.Errorf("the %s %s gave %v, %v; want %s", typ, written, v, err, tc.want)
+		}
 	}
 }
 

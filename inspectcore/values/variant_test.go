@@ -42,6 +42,19 @@ func TestVariantsAreEqualByWhatTheyHold(t *testing.T) {
 	}
 }
 
+func TestVariantsNestOnlySoDeep(t *testing.T) {
+	names, encoded := variant.AppendNames(nil, nil), []byte{0}
+	for depth := 1; depth <= variant.MaxDepth+1; depth++ {
+		encoded = variant.Value{Kind: variant.Array, Members: []variant.Member{{Encoded: encoded}}}.Append(nil)
+		if depth < variant.MaxDepth {
+			continue
+		}
+		if err := variant.Check(names, encoded); (err == nil) != (depth == variant.MaxDepth) {
+			t.Errorf("at depth %d: %v", depth, err)
+		}
+	}
+}
+
 func FuzzVariant(f *testing.F) {
 	for _, text := range []string{`null`, `-1.25`, `1e300`, `"` + strings.Repeat("é", 40) + `"`, `[1, [70000, {"a": {"b": true}}], 5000000000]`} {
 		metadata, encoded := encodeVariant(f, text)
