@@ -7,12 +7,11 @@
 package avro
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	json "github.com/goccy/go-json"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )

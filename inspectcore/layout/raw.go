@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	fastjson "github.com/goccy/go-json"
-
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/avro"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
@@ -138,23 +136,16 @@ func (n *Node) rawMetadata(ctx context.Context) (_ []api.RawRecord, err error) {
 	if data = bytes.TrimPrefix(data, []byte("\ufeff")); n.kind == api.NodeMetadata {
 		return []api.RawRecord{rawRecord("The file", data)}, nil
 	}
-	var lists struct {
-		Snapshots           []json.RawMessage `json:"snapshots"`
-		Statistics          []json.RawMessage `json:"statistics"`
-		PartitionStatistics []json.RawMessage `json:"partition-statistics"`
-	}
-	if err := fastjson.Unmarshal(data, &lists); err != nil {
-		return nil, err
-	}
-	list, at := lists.Snapshots, slices.Index(t.Meta.Snapshots, n.files.Snapshot)
+	key, at := "snapshots", slices.Index(t.Meta.Snapshots, n.files.Snapshot)
 	switch n.kind {
 	case api.NodeStatistics:
-		list, at = lists.Statistics, slices.Index(t.Meta.Statistics, n.statistics.StatisticsFile)
+		key, at = "statistics", slices.Index(t.Meta.Statistics, n.statistics.StatisticsFile)
 	case api.NodePartitionStatistics:
-		list, at = lists.PartitionStatistics, slices.Index(t.Meta.PartitionStatistics, n.statistics.StatisticsFile)
+		key, at = "partition-statistics", slices.Index(t.Meta.PartitionStatistics, n.statistics.StatisticsFile)
 	}
+	list := metadata.RawList(data, key)
 	if at < 0 || at >= len(list) {
 		return nil, errors.New("it has changed since the table was opened")
 	}
-	return []api.RawRecord{rawRecord("Its record in the metadata file", list[at])}, nil
+	return []api.RawRecord{rawRecord("Its record in the metadata file", []byte(list[at]))}, nil
 }

@@ -76,7 +76,7 @@ func (d *document) read(s *scanner) {
 				d.Refs[name] = readRef(s)
 			}
 		case "snapshot-log":
-			d.SnapshotLog = list(s, readSnapshotLogEntry)
+			d.SnapshotLog = appendList(make([]SnapshotLogEntry, 0, len(d.Snapshots)), s, readSnapshotLogEntry)
 		case "metadata-log":
 			d.MetadataLog = list(s, readMetadataLogEntry)
 		case "statistics":
@@ -130,6 +130,9 @@ func (d *document) readSnapshot(s *scanner) *Snapshot {
 		default:
 			s.raw()
 		}
+	}
+	if v.ManifestList == "" && v.Manifests == nil {
+		s.fail(fmt.Errorf(`snapshot %d has no "manifest-list"`, v.ID))
 	}
 	return &v.Snapshot
 }
@@ -233,7 +236,7 @@ func readSpec(s *scanner) (spec Spec) {
 
 func readPartitionFields(s *scanner) (fields []PartitionField) {
 	const firstFieldID = 1000 // version 1 may leave the ids out
-	for more := s.open('['); more; more = s.next(']') {
+	for more := s.open('['); more && s.countItem(); more = s.next(']') {
 		f, transform := PartitionField{FieldID: firstFieldID + len(fields)}, ""
 		for key, more := s.firstMember(); more; key, more = s.nextMember() {
 			switch key {

@@ -2,6 +2,7 @@ package metadata_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"maps"
 	"math"
@@ -117,6 +118,9 @@ func TestRefusals(t *testing.T) {
 		{`"refs"`, `"encryption-keys": [{"key-id": "k"}], "refs"`, "encrypted", api.Unsupported},
 		{`"long"`, `"interval"`, `"interval"`, api.Unsupported},
 		{`"long"`, `"fixed[2000000000]"`, "fixed[2000000000]", api.TooLarge},
+		{`"long"`, strings.Repeat(`{"type": "list", "element": `, 101), "more than 100 levels", api.TooLarge},
+		{`"manifest-list": "3"`, `"manifests": [` + strings.Repeat(`"",`, 10_000_000), "10,000,000", api.TooLarge},
+		{`, "manifest-list": "3"`, ``, `snapshot 3 has no "manifest-list"`, api.Corrupt},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
 		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
 		{`"long"`, deep, "two fields have the id 0", api.Corrupt},
@@ -132,6 +136,18 @@ func TestRefusals(t *testing.T) {
 		if e := api.AsError(err); e == nil || e.Code != tc.code || e.File != "m.json" || !strings.Contains(e.Cause, tc.want) {
 			t.Errorf("with %.40s: got %v; want %s about %s", tc.new, err, tc.code, tc.want)
 		}
+	}
+}
+
+func TestAGzipBombIsRefused(t *testing.T) {
+	var member bytes.Buffer
+	w := gzip.NewWriter(&member)
+	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	_, err := metadata.Parse("m.json.gz", bytes.Repeat(member.Bytes(), 1025))
+	if e := api.AsError(err); e == nil || e.Code != api.TooLarge || e.File != "m.json.gz" {
+		t.Errorf("got %v", err)
 	}
 }
 

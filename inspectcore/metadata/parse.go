@@ -16,8 +16,8 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
-// NewestFormatVersion is the last table format that can be read.
-const NewestFormatVersion = 3
+// newestFormatVersion is the last table format that can be read.
+const newestFormatVersion = 3
 
 // noSnapshot is how some writers spell an absent snapshot id.
 const noSnapshot = -1
@@ -78,7 +78,7 @@ func parse(data []byte) (*Metadata, error) {
 	doc, s := &document{}, newScanner(data)
 	if doc.read(s); s.err != nil {
 		// A newer format may be why it cannot be read.
-		if doc.FormatVersion = formatVersion(data); doc.FormatVersion <= NewestFormatVersion {
+		if doc.FormatVersion = formatVersion(data); doc.FormatVersion <= newestFormatVersion {
 			return nil, s.err
 		}
 	}
@@ -89,20 +89,36 @@ func parse(data []byte) (*Metadata, error) {
 }
 
 func formatVersion(data []byte) int {
-	s := newScanner(data)
-	for key, more := s.firstMember(); more; key, more = s.nextMember() {
-		if key == "format-version" {
-			return s.int()
-		}
-		s.raw()
+	if s := scannerAt(data, "format-version"); s != nil {
+		return s.int()
 	}
 	return 0
 }
 
+// RawList returns each item, as written, of one of the lists in a metadata file's JSON.
+func RawList(data []byte, key string) []string {
+	if s := scannerAt(data, key); s != nil {
+		return list(s, (*scanner).raw)
+	}
+	return nil
+}
+
+// scannerAt stops at the value of one of an object's keys, or is nil if it has none.
+func scannerAt(data []byte, wanted string) *scanner {
+	s := newScanner(data)
+	for key, more := s.firstMember(); more; key, more = s.nextMember() {
+		if key == wanted {
+			return s
+		}
+		s.raw()
+	}
+	return nil
+}
+
 func (d *document) validate() error {
 	switch {
-	case d.FormatVersion > NewestFormatVersion:
-		return api.Errorf(api.Unsupported, "the table has format version %d, and Bergscope reads versions 1 to %d", d.FormatVersion, NewestFormatVersion).
+	case d.FormatVersion > newestFormatVersion:
+		return api.Errorf(api.Unsupported, "the table has format version %d, and Bergscope reads versions 1 to %d", d.FormatVersion, newestFormatVersion).
 			Try("Use a newer Bergscope.")
 	case d.FormatVersion < 1:
 		return errors.New(`it has no "format-version"`)
@@ -149,9 +165,6 @@ func (d *document) build() (*Metadata, error) {
 func (m *Metadata) linkSnapshots() error {
 	m.snapshots = make(map[int64]*Snapshot, len(m.Snapshots))
 	for i, s := range m.Snapshots {
-		if s.ManifestList == "" && s.Manifests == nil {
-			return fmt.Errorf(`snapshot %d has no "manifest-list"`, s.ID)
-		}
 		if m.snapshots[s.ID] = s; len(m.snapshots) == i {
 			return fmt.Errorf("it lists snapshot %d twice", s.ID)
 		}

@@ -10,10 +10,16 @@ import (
 	"math/bits"
 	"strings"
 	"unsafe"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
-// maxJSONDepth bounds the values that are skipped. Schemas have MaxNesting.
-const maxJSONDepth = 1000
+const (
+	// maxJSONDepth bounds the values that are skipped. Schemas have maxNesting.
+	maxJSONDepth = 1000
+	// maxItems bounds all the lists together. An item can take fifty times its text.
+	maxItems = 10_000_000
+)
 
 // scanner reads JSON in one pass, and gives strings as parts of its input. A
 // library's decoder took most of the time to open a long history, in copying
@@ -24,10 +30,11 @@ const maxJSONDepth = 1000
 //	for key, more := s.firstMember(); more; key, more = s.nextMember() { … }
 //	for more := s.open('['); more; more = s.next(']') { … }
 type scanner struct {
-	data []byte
-	text string // the same memory
-	pos  int
-	err  error
+	data  []byte
+	text  string // the same memory
+	pos   int
+	items int // kept so far, of all lists
+	err   error
 }
 
 func newScanner(data []byte) *scanner {
@@ -85,7 +92,32 @@ func (s *scanner) next(closing byte) bool {
 }
 
 func (s *scanner) firstMember() (key string, more bool) { return s.member(s.open('{')) }
-func (s *scanner) nextMember() (key string, more bool)  { return s.member(s.next('}')) }
+
+// nextMember has a path without calls for `, "key": value`. Calls are slow in
+// WebAssembly, and a long history is little but members.
+func (s *scanner) nextMember() (key string, more bool) {
+	data, at := s.data, s.pos
+	if at+2 < len(data) && data[at] == ',' {
+		if at++; data[at] == ' ' {
+			at++
+		}
+		end, stops := at+1, uint64(0)
+		for ; stops == 0 && end+8 <= len(data); end += bits.TrailingZeros64(stops) >> 3 {
+			stops = notPlain(binary.LittleEndian.Uint64(data[end : end+8]))
+		}
+		if data[at] == '"' && end+3 < len(data) && data[end] == '"' && data[end+1] == ':' {
+			value := end + 2
+			if data[value] == ' ' {
+				value++
+			}
+			if data[value] > ' ' && data[value] != 'n' {
+				s.pos = value
+				return s.text[at+1 : end], true
+			}
+		}
+	}
+	return s.member(s.next('}'))
+}
 
 // member reads a key. One whose value is null counts as absent.
 func (s *scanner) member(more bool) (string, bool) {
@@ -116,20 +148,23 @@ func (s *scanner) string() string {
 		s.expected("a string")
 		return ""
 	}
-	// Look, eight bytes at a time, for a quote, a backslash, or a byte that is not printable ASCII.
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data, start := s.data, s.pos+1
-	for at := start; at+8 <= len(data); at += 8 {
-		w := binary.LittleEndian.Uint64(data[at : at+8])
-		if special := (w | (w - ' '*ones) | (w ^ '"'*ones - ones) | (w ^ '\\'*ones - ones)) & highs; special != 0 {
-			if at += bits.TrailingZeros64(special) >> 3; data[at] != '"' {
-				break
-			}
-			s.pos = at + 1
-			return s.text[start:at]
-		}
+	end, stops := start, uint64(0)
+	for ; stops == 0 && end+8 <= len(data); end += bits.TrailingZeros64(stops) >> 3 {
+		stops = notPlain(binary.LittleEndian.Uint64(data[end : end+8]))
 	}
-	return s.escapedString()
+	if stops == 0 || data[end] != '"' {
+		return s.escapedString()
+	}
+	s.pos = end + 1
+	return s.text[start:end]
+}
+
+// notPlain marks the first of eight bytes that is a quote, a backslash, or not
+// printable ASCII. It may mark later ones too.
+func notPlain(w uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	return (w | (w - ' '*ones) | (w ^ '"'*ones - ones) | (w ^ '\\'*ones - ones)) & highs
 }
 
 func (s *scanner) escapedString() (text string) {
@@ -222,10 +257,20 @@ func (s *scanner) skip(depth int) {
 }
 
 // list reads an array, which is not nil even if it is empty.
-func list[T any](s *scanner, item func(*scanner) T) []T {
-	items := []T{}
-	for more := s.open('['); more; more = s.next(']') {
+func list[T any](s *scanner, item func(*scanner) T) []T { return appendList([]T{}, s, item) }
+
+func appendList[T any](items []T, s *scanner, item func(*scanner) T) []T {
+	for more := s.open('['); more && s.countItem(); more = s.next(']') {
 		items = append(items, item(s))
 	}
 	return items
+}
+
+// countItem reports whether one more item may be kept.
+func (s *scanner) countItem() bool {
+	if s.items++; s.items > maxItems {
+		s.fail(api.Errorf(api.TooLarge, "it lists more than the limit of %s snapshots, fields and other items", api.Count(maxItems)).
+			Try("Expire snapshots and unused schemas with a query engine."))
+	}
+	return s.err == nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-// MaxNesting is how deep a schema's types may nest.
-const MaxNesting = 100
+// maxNesting is how deep a schema's types may nest.
+const maxNesting = 100
 
 // maxFixedLength bounds fixed[N], whose nulls take N bytes each.
 const maxFixedLength = 64 << 10
@@ -22,6 +22,7 @@ const maxFixedLength = 64 << 10
 type typeReader struct {
 	primitives map[string]iceberg.Type // by name
 	ids        map[int]bool            // of the schema being read
+	columns    int                     // of the one before
 }
 
 // nestedType has the members of a schema, a struct, a list or a map.
@@ -47,7 +48,7 @@ func (r *typeReader) schema(s *scanner) *iceberg.Schema {
 	}
 	clear(r.ids)
 	t := r.nested(s, 0)
-	if t.kind != "struct" {
+	if r.columns = len(t.fields); t.kind != "struct" {
 		s.fail(fmt.Errorf(`schema %d does not have the "type" struct`, t.schemaID))
 	}
 	if s.err != nil {
@@ -57,8 +58,8 @@ func (r *typeReader) schema(s *scanner) *iceberg.Schema {
 }
 
 func (r *typeReader) nested(s *scanner, depth int) (t nestedType) {
-	if depth > MaxNesting {
-		s.fail(api.Errorf(api.TooLarge, "a schema nests more than %d levels deep", MaxNesting).Try("Read the table with another engine."))
+	if depth > maxNesting {
+		s.fail(api.Errorf(api.TooLarge, "a schema nests more than %d levels deep", maxNesting).Try("Read the table with another engine."))
 	}
 	t.element, t.key, t.value = iceberg.NestedField{ID: noID, Name: "element"}, iceberg.NestedField{ID: noID, Name: "key"}, iceberg.NestedField{ID: noID, Name: "value"}
 	for key, more := s.firstMember(); more; key, more = s.nextMember() {
@@ -70,7 +71,10 @@ func (r *typeReader) nested(s *scanner, depth int) (t nestedType) {
 		case "identifier-field-ids":
 			t.identifiers = list(s, (*scanner).int)
 		case "fields":
-			t.fields = list(s, func(s *scanner) iceberg.NestedField { return r.field(s, depth) })
+			if t.fields = []iceberg.NestedField{}; depth == 0 { // a schema is mostly the one before it, with a column more
+				t.fields, r.columns = make([]iceberg.NestedField, 0, r.columns+1), 0
+			}
+			t.fields = appendList(t.fields, s, func(s *scanner) iceberg.NestedField { return r.field(s, depth) })
 		case "element-id":
 			t.element.ID = s.int()
 		case "element":
@@ -158,7 +162,7 @@ func (r *typeReader) primitive(s *scanner) iceberg.Type {
 	if !known {
 		var err error
 		if t, err = values.ParseType(name); err != nil {
-			s.fail(api.Errorf(api.Unsupported, "a column has the type %q, which format versions 1 to %d do not define", name, NewestFormatVersion).
+			s.fail(api.Errorf(api.Unsupported, "a column has the type %q, which format versions 1 to %d do not define", name, newestFormatVersion).
 				Try("Use a newer Bergscope."))
 		}
 		if fixed, ok := t.(iceberg.FixedType); ok && fixed.Len() > maxFixedLength {

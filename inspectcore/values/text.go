@@ -5,11 +5,12 @@ import (
 	"encoding/hex"
 	"math"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
-	"github.com/goccy/go-json/jsontext"
 	"github.com/google/uuid"
 )
 
@@ -48,10 +49,34 @@ func AppendJSON(buf []byte, t iceberg.Type, v any) []byte {
 	return append(appendPrimitive(append(buf, '"'), t, v), '"')
 }
 
-// AppendQuoted appends text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+// AppendQuoted appends text as a JSON string. Bytes that are not UTF-8 become
+// U+FFFD. The standard library cannot append, and others add 0.4 MB to the page.
 func AppendQuoted(buf []byte, text string) []byte {
-	buf, _ = jsontext.AppendQuote(buf, text) // its only error reports the replacement
-	return buf
+	buf = append(buf, '"')
+	copied := 0
+	for i := 0; i < len(text); {
+		c := text[i]
+		if c >= ' ' && c < utf8.RuneSelf && c != '"' && c != '\\' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if size == 1 {
+			buf, copied = appendEscaped(append(buf, text[copied:i]...), r), i+1
+		}
+		i += size
+	}
+	return append(append(buf, text[copied:]...), '"')
+}
+
+func appendEscaped(buf []byte, r rune) []byte {
+	if i := strings.IndexRune("\"\\\n\r\t\b\f", r); i >= 0 {
+		return append(buf, '\\', `"\nrtbf`[i])
+	}
+	if r == utf8.RuneError {
+		return utf8.AppendRune(buf, r)
+	}
+	return hex.AppendEncode(append(buf, `\u00`...), []byte{byte(r)})
 }
 
 func appendJoined(buf []byte, open, end byte, n int, item func([]byte, int) []byte) []byte {

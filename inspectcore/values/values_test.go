@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -162,6 +163,21 @@ func TestCompareOrdersAsSpark(t *testing.T) {
 			if got := Compare(a, b); got != max(-1, min(1, i-j)) {
 				t.Errorf("Compare(%v, %v) = %d", a, b, got)
 			}
+		}
+	}
+}
+
+func TestQuotedTextReadsBack(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", " ", "\"", "\\", "\n", "\r", "\t", "\b", "\f", "\x00", "\x1f", "\x7f", "<", "é", "\u2028", "😀", "\uFFFD", "\xff", "\xe2\x82"}
+	for range 2000 {
+		var text, got string
+		for range rng.IntN(8) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		quoted := AppendQuoted(nil, text)
+		if err := json.Unmarshal(quoted, &got); err != nil || !utf8.Valid(quoted) || got != string([]rune(text)) {
+			t.Fatalf("%q is quoted as %s: %v", text, quoted, err)
 		}
 	}
 }
