@@ -26,6 +26,13 @@ func newChunk(source input.Source, schema *iceberg.Schema, key []input.Column) *
 	return &chunk{source: source, schema: schema, key: key, byKey: newKeyIndex()}
 }
 
+// empty readies the chunk for the next rows, in the memory that it has.
+func (c *chunk) empty() {
+	clear(c.rows)
+	c.rows = c.rows[:0]
+	c.byKey.clear()
+}
+
 // keyColumns resolves a key, which by default is the schema's identifier fields.
 func keyColumns(schema *iceberg.Schema, names []string) (key []input.Column, err error) {
 	columns := input.ColumnsOf(schema.Fields())
@@ -59,21 +66,32 @@ func keyColumns(schema *iceberg.Schema, names []string) (key []input.Column, err
 	return key, nil
 }
 
+func appendKey(buf []byte, key []input.Column, row []any) []byte {
+	for _, column := range key {
+		buf = values.AppendValueKey(buf, column.In(row))
+	}
+	return buf
+}
+
+// keyOf returns the bytes of a row's key, which last until the next call.
+func (c *chunk) keyOf(row []any) []byte {
+	c.buf = appendKey(c.buf[:0], c.key, row)
+	return c.buf
+}
+
 func (c *chunk) add(row input.Row) error {
-	c.buf = c.buf[:0]
 	for _, column := range c.key {
-		v := column.In(row.Values)
-		if v == nil {
+		if column.In(row.Values) == nil {
 			return c.source.Fault(row.At, api.Errorf(api.BadArgument, "the key is null or missing (%s)", c.describeKey(row)).
 				Try("Give every row a value for %s.", column.Name))
 		}
-		c.buf = values.AppendValueKey(c.buf, v)
 	}
-	if first, seen := c.byKey.find(c.buf); seen {
+	key := c.keyOf(row.Values)
+	if first, seen := c.byKey.find(key); seen {
 		return c.source.Fault(row.At, api.Errorf(api.Ambiguous, "duplicate key: %s is also on %s, in the same chunk", c.describeKey(row), c.source.Place(c.rows[first].At)).
 			Try("Keep one row for each key, or add columns to --key."))
 	}
-	c.byKey.add(c.buf, len(c.rows))
+	c.byKey.add(key, len(c.rows))
 	c.rows = append(c.rows, row)
 	return nil
 }
@@ -103,8 +121,8 @@ func (c *chunk) filter() (*expr.Predicate, error) {
 }
 
 // distinct returns the values of a key column. Those of a composite key repeat, and would be slow to sort.
-func (c *chunk) distinct(column input.Column) (set []any) {
-	seen := map[string]bool{}
+func (c *chunk) distinct(column input.Column) []any {
+	set, seen := make([]any, 0, len(c.rows)), map[string]bool{}
 	for _, row := range c.rows {
 		v := column.In(row.Values)
 		if len(c.key) > 1 {

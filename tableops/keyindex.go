@@ -15,6 +15,11 @@ func newKeyIndex() *keyIndex {
 	return &keyIndex{rows: map[string]int{}, seed: maphash.MakeSeed(), seen: make([]uint64, words)}
 }
 
+func (x *keyIndex) clear() {
+	clear(x.rows)
+	clear(x.seen)
+}
+
 func (x *keyIndex) bit(key []byte) (word *uint64, mask uint64) {
 	hash := maphash.Bytes(x.seed, key)
 	return &x.seen[hash>>6&uint64(len(x.seen)-1)], 1 << (hash % 64)

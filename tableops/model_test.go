@@ -2,6 +2,7 @@ package tableops_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore"
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/output"
+	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/internal/testenv"
 	"github.com/bergscope/bergscope/tableops"
 )
@@ -42,6 +44,8 @@ type model struct {
 	history []int64
 	unused  [][2]string // partition fields still to add
 	inUse   bool        // whether the spec has a field to remove
+
+	version, highestVersion int
 }
 
 func runModel(t *testing.T, version, seed, highestVersion int) *model {
@@ -57,28 +61,36 @@ func runModel(t *testing.T, version, seed, highestVersion int) *model {
 		m.key, m.columns = []string{"region", "id"}, m.columns[1:]
 	}
 	m.random.Shuffle(len(m.unused), func(i, j int) { m.unused[i], m.unused[j] = m.unused[j], m.unused[i] })
+	m.version, m.highestVersion = version, highestVersion
 	m.upsert()
 	for range 16 {
-		switch n := m.random.IntN(16); {
-		case n < 7:
+		if m.random.IntN(16) < 7 {
 			m.upsert()
-		case n < 9:
-			m.rollBack()
-		case n < 11:
-			m.repartition()
-		case n < 12:
-			m.addColumn()
-		case n < 13:
-			m.promote()
-		case n < 15 && version > 1:
-			m.delete()
-		case n == 15 && version < highestVersion:
-			version++
-			m.alter(func(tx *table.Transaction) error { return tx.UpgradeFormatVersion(version) })
+		} else {
+			m.interfere()
 		}
 	}
-	m.upsert()
+	m.upsertFileAmidRivals()
 	return m
+}
+
+// interfere makes any change but an upsert.
+func (m *model) interfere() {
+	switch n := m.random.IntN(9); {
+	case n < 2:
+		m.rollBack()
+	case n < 4:
+		m.repartition()
+	case n < 5:
+		m.addColumn()
+	case n < 6:
+		m.promote()
+	case n < 8 && m.version > 1:
+		m.delete()
+	case n == 8 && m.version < m.highestVersion:
+		m.version++
+		m.alter(func(tx *table.Transaction) error { return tx.UpgradeFormatVersion(m.version) })
+	}
 }
 
 func (m *model) value(column string) any {
@@ -124,49 +136,84 @@ func merged(old, incoming row) row {
 	return result
 }
 
-func (m *model) upsert() {
-	options := tableops.UpsertOptions{Key: m.key, BatchRows: 4 + m.random.IntN(12)}
-	var text bytes.Buffer
-	var want tableops.UpsertResult
-	var states []state
-	for range 1 + m.random.IntN(2) {
-		next, seen, changed := maps.Clone(m.now), map[string]bool{}, want.Inserted+want.Updated
-		share := m.random.Float64()
-		for len(seen) < options.BatchRows {
+// input draws chunks of rows, and spells them as JSON Lines.
+func (m *model) input(count int) (chunks [][]row, text *bytes.Buffer, options tableops.UpsertOptions) {
+	text, options = &bytes.Buffer{}, tableops.UpsertOptions{Key: m.key, BatchRows: 4 + m.random.IntN(12)}
+	for range count {
+		var chunk []row
+		for seen, share := map[string]bool{}, m.random.Float64(); len(chunk) < options.BatchRows; {
 			incoming := row{}
 			for _, column := range slices.Concat(m.key, m.columns) {
-				if slices.Contains(m.key, column) || m.random.Float64() < share {
+				if slices.Contains(m.key, column) || m.random.Float64() < share*share {
 					incoming[column] = m.value(column)
 				}
 			}
-			key := m.keyOf(incoming)
-			if seen[key] {
-				continue
+			if key := m.keyOf(incoming); !seen[key] {
+				seen[key], chunk = true, append(chunk, incoming)
+				check(m.t, json.NewEncoder(text).Encode(incoming))
 			}
-			seen[key], next[key] = true, merged(m.now[key], incoming)
-			switch want.Rows++; {
-			case m.now[key] == nil:
-				want.Inserted++
-			case spell(m.now[key]) != spell(next[key]):
-				want.Updated++
-			default:
-				want.Unchanged++
-			}
-			check(m.t, json.NewEncoder(&text).Encode(incoming))
 		}
-		if m.now = next; want.Inserted+want.Updated > changed {
-			states = append(states, next)
+		chunks = append(chunks, chunk)
+	}
+	return chunks, text, options
+}
+
+// predict applies a chunk to the model, and takes the table's current snapshot for its commit.
+func (m *model) predict(chunk []row, want *tableops.UpsertResult) {
+	next, unchanged := maps.Clone(m.now), want.Unchanged
+	for _, incoming := range chunk {
+		key := m.keyOf(incoming)
+		next[key] = merged(m.now[key], incoming)
+		switch want.Rows++; {
+		case m.now[key] == nil:
+			want.Inserted++
+		case spell(m.now[key]) != spell(next[key]):
+			want.Updated++
+		default:
+			want.Unchanged++
 		}
 	}
-	got, err := m.UpsertJSONLines(m.t.Context(), "model", &text, options)
+	if m.now = next; want.Unchanged-unchanged < int64(len(chunk)) {
+		id := m.current()
+		m.at[id], m.history, want.Snapshots = next, append(m.history, id), append(want.Snapshots, id)
+	}
+}
+
+// follow runs an upsert, and after each of its chunks predicts that and calls between.
+func (m *model) follow(chunks [][]row, between func(), upsert func(context.Context) (tableops.UpsertResult, error)) {
+	var want tableops.UpsertResult
+	got, err := upsert(progress.Observe(m.t.Context(), progress.Observer{Step: func(p api.Progress) {
+		if p.Stage == "rows" {
+			m.predict(chunks[0], &want)
+			chunks = chunks[1:]
+			between()
+		}
+	}}))
 	check(m.t, err)
-	want.Snapshots, want.Previous = got.Snapshots, got.Previous
-	if !cmp.Equal(want, got) || len(got.Snapshots) != len(states) {
-		m.t.Fatalf("got %+v, want %+v in %d commits", got, want, len(states))
+	if want.Previous = got.Previous; !cmp.Equal(want, got) || len(chunks) > 0 {
+		m.t.Fatalf("got %+v, want %+v and %d more chunks", got, want, len(chunks))
 	}
-	for i, id := range got.Snapshots {
-		m.at[id], m.history = states[i], append(m.history, id)
-	}
+}
+
+func (m *model) upsert() {
+	chunks, text, options := m.input(1 + m.random.IntN(2))
+	m.follow(chunks, func() {}, func(ctx context.Context) (tableops.UpsertResult, error) {
+		return m.UpsertJSONLines(ctx, "model", text, options)
+	})
+}
+
+// upsertFileAmidRivals changes the table under an upsert that has searched it ahead.
+func (m *model) upsertFileAmidRivals() {
+	chunks, text, options := m.input(10)
+	m.follow(chunks, func() {
+		if n := m.random.IntN(8); n < 2 {
+			m.interfere()
+		} else if n == 2 {
+			m.upsert()
+		}
+	}, func(ctx context.Context) (tableops.UpsertResult, error) {
+		return m.UpsertFile(ctx, writeInput(m.t, "model.jsonl", text.String()), options)
+	})
 }
 
 func (m *model) rollBack() {
@@ -209,6 +256,10 @@ func (m *model) delete() {
 	keys := slices.Sorted(maps.Keys(m.now))
 	// It files position deletes under the newest spec, whatever their data file has, and not every engine applies those.
 	if meta := m.meta(); len(keys) < 2 || meta.FormatVersion == 2 && len(meta.Specs) > 1 {
+		return
+	}
+	// And its deletion vectors leave out the position deletes from before an upgrade, which brings those rows back.
+	if m.version == 3 && slices.ContainsFunc(m.scan("delete_files"), func(r row) bool { return r["file_format"] == "PARQUET" }) {
 		return
 	}
 	key := keys[m.random.IntN(len(keys))]

@@ -45,7 +45,7 @@ func (t *Table) Rollback(ctx context.Context, snapshotID int64, options Rollback
 		if err != nil {
 			return nil, err
 		}
-		current := *cmp.Or(meta.CurrentSnapshotID, new(NoSnapshot))
+		current := currentID(meta)
 		if expected = cmp.Or(expected, &current); !result.Changed {
 			result.Previous = meta.CurrentSnapshotID
 		}
@@ -70,6 +70,10 @@ func (t *Table) Rollback(ctx context.Context, snapshotID int64, options Rollback
 		return result, nil
 	}
 	return result, t.finish()
+}
+
+func currentID(meta *metadata.Metadata) int64 {
+	return *cmp.Or(meta.CurrentSnapshotID, new(NoSnapshot))
 }
 
 func movedOn(name string, expected, current int64) error {

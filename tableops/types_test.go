@@ -95,6 +95,10 @@ func TestAnExportOfEveryTypeUpsertsAsNoChange(t *testing.T) {
 			if result, err := f.UpsertFile(t.Context(), path, keyed("id")); err != nil || result.Unchanged != int64(len(lines)) || result.Snapshots != nil {
 				t.Errorf("upserting the %s export: %+v, %v", format, result, err)
 			}
+			inChunks := tableops.UpsertOptions{Key: []string{"id"}, BatchRows: 5} // so the table's rows are put by
+			if result, err := f.UpsertFile(t.Context(), path, inChunks); err != nil || result.Unchanged != int64(len(lines)) {
+				t.Errorf("upserting the %s export in chunks: %+v, %v", format, result, err)
+			}
 			empty := newFixture(t, version, schemaOf(columns...))
 			_, err := empty.UpsertFile(t.Context(), path, keyed("id"))
 			check(t, err)

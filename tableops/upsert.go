@@ -66,7 +66,8 @@ func (t *Table) Upsert(ctx context.Context, records array.RecordReader, options 
 	return t.upsert(ctx, options, func(o input.Options) (input.Source, error) { return input.Arrow("", records, o), nil })
 }
 
-// UpsertFile is Upsert for a .parquet, .arrow, .jsonl or .csv file.
+// UpsertFile is Upsert for a .parquet, .arrow, .jsonl or .csv file. It reads
+// the keys ahead of the rows, so that the table is searched once for many chunks.
 func (t *Table) UpsertFile(ctx context.Context, path string, options UpsertOptions) (UpsertResult, error) {
 	var file io.Closer
 	defer func() {
@@ -115,6 +116,7 @@ type upsertion struct {
 	schema *iceberg.Schema // that the input is read under
 	key    []input.Column
 	uuid   string
+	ahead  *lookahead
 	result UpsertResult
 }
 
@@ -151,6 +153,8 @@ func (t *Table) upsert(ctx context.Context, options UpsertOptions, open func(inp
 
 func (u *upsertion) run(ctx context.Context) (err error) {
 	defer parallel.Recover(&err)
+	u.ahead = newLookahead(u.source.Keys, u.key, u.BatchRows)
+	defer u.ahead.close()
 	pending := newChunk(u.source, u.schema, u.key)
 	for row, err := range u.source.Rows {
 		if err == nil {
@@ -161,7 +165,7 @@ func (u *upsertion) run(ctx context.Context) (err error) {
 		}
 		if err == nil && len(pending.rows) == u.BatchRows {
 			err = u.apply(ctx, pending)
-			pending = newChunk(u.source, u.schema, u.key)
+			pending.empty()
 		}
 		if err != nil {
 			return err
@@ -180,8 +184,8 @@ func (u *upsertion) run(ctx context.Context) (err error) {
 
 // apply commits one chunk.
 func (u *upsertion) apply(ctx context.Context, c *chunk) error {
-	type counts struct{ inserted, updated int64 }
-	planned := map[*change]counts{} // an attempt that got no answer may be the one that lands
+	planned := map[*change]*delta{} // an attempt that got no answer may be the one that lands
+	u.ahead.begin(ctx, c)
 	made, err := u.commit(ctx, func(base *version) (_ *change, err error) {
 		if base.reader.Meta.UUID != u.uuid && u.uuid != "" {
 			return nil, api.Errorf(api.Conflict, "the table was dropped and created again during the upsert").In(u.name).
@@ -195,7 +199,11 @@ func (u *upsertion) apply(ctx context.Context, c *chunk) error {
 		}
 		// The reader's progress would start afresh for every file.
 		ctx := progress.Observe(ctx, progress.Observer{})
-		d, err := compare(ctx, base.reader, c)
+		filter, err := c.filter()
+		if err != nil {
+			return nil, err
+		}
+		d, err := compare(base.reader, c, u.ahead.find(ctx, base.reader, c, filter))
 		if err != nil {
 			return nil, err
 		}
@@ -205,14 +213,22 @@ func (u *upsertion) apply(ctx context.Context, c *chunk) error {
 				return nil, u.failure(err, "the new files could not be written", "Remove the cause and run the upsert again.")
 			}
 		}
-		planned[staged] = counts{d.inserted, d.updated}
+		d.written, d.rowIDs = nil, nil // each attempt would hold its own
+		planned[staged] = d
 		return staged, nil
 	})
 	if err != nil {
 		return err
 	}
-	r := &u.result
-	r.Rows, r.Inserted, r.Updated = r.Rows+int64(len(c.rows)), r.Inserted+planned[made].inserted, r.Updated+planned[made].updated
+	u.ahead.end(planned[made], made)
+	u.result.count(planned[made], made)
+	progress.Step(ctx, "rows", int(u.result.Rows), 0)
+	return nil
+}
+
+// count adds a finished chunk, and its commit if it made one.
+func (r *UpsertResult) count(d *delta, made *change) {
+	r.Rows, r.Inserted, r.Updated = r.Rows+int64(len(d.rows)), r.Inserted+d.inserted, r.Updated+d.updated
 	r.Unchanged = r.Rows - r.Inserted - r.Updated
 	if made != nil {
 		if parent := made.added.ParentSnapshotID; len(r.Snapshots) == 0 {
@@ -222,8 +238,6 @@ func (u *upsertion) apply(ctx context.Context, c *chunk) error {
 		}
 		r.Snapshots = append(r.Snapshots, made.snapshotID)
 	}
-	progress.Step(ctx, "rows", int(r.Rows), 0)
-	return nil
 }
 
 // withProgress adds to an error how far the upsert had come.

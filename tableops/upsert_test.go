@@ -149,12 +149,7 @@ func TestDeletedRowsStayDeleted(t *testing.T) {
 	}
 	f.csv("id,v,w", "1,a,old", "2,a,old", "3,a,old", "4,a,old", "5,a,old", "6,a,old", "7,a,old", "8,a,old")
 	deleteByPosition(1)
-	f.alter(func(tx *table.Transaction) error {
-		keys := must(table.SchemaToArrowSchema(schemaOf("id long"), nil, true, false))
-		files, err := tx.WriteEqualityDeletes(t.Context(), []int{1}, array.IterFromReader(array.NewJSONReader(strings.NewReader(`{"id": 2} {"id": 3}`), keys)))
-		check(t, err)
-		return tx.NewRowDelta(nil).AddDeletes(files...).Commit(t.Context())
-	})
+	f.deleteByEquality(`{"id": 2} {"id": 3}`)
 	f.csv("id,v", "2,b", "4,b")
 	f.expect("2,b,", "4,b,old", "5,a,old", "6,a,old", "7,a,old", "8,a,old")
 

@@ -15,6 +15,7 @@ import (
 	"github.com/apache/iceberg-go/table/dv"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/rows"
@@ -127,7 +128,7 @@ func (d *delta) rowJobs(st *stage.Stage) (jobs []job, err error) {
 		}
 		byPartition.add(at, i)
 	}
-	lineage := d.keepsLineage() && d.updated > 0
+	lineage := keepsLineage(d.table) && d.updated > 0
 	for i, partition := range byPartition.partitions {
 		jobs = append(jobs, func(ctx context.Context) error {
 			_, err := st.WriteRows(ctx, partition, lineage, d.batches(byPartition.items[i], lineage))
@@ -165,7 +166,7 @@ func (d *delta) batches(numbers []int, lineage bool) values.Stream {
 func (d *delta) rewriteJobs(st *stage.Stage) (jobs []job) {
 	for _, m := range d.replaced {
 		jobs = append(jobs, func(ctx context.Context) error {
-			others, err := d.atPositions(m.positions, false)
+			others, err := d.allBut(m.positions)
 			if err != nil {
 				return err
 			}
@@ -178,9 +179,18 @@ func (d *delta) rewriteJobs(st *stage.Stage) (jobs []job) {
 	return jobs
 }
 
+// allBut passes the rows of a file that are not at the given positions.
+func (d *delta) allBut(positions []int64) (*expr.Predicate, error) {
+	set := make([]any, len(positions))
+	for i, position := range positions {
+		set[i] = position
+	}
+	return expr.Bind(expr.Not(expr.In(rows.PosID, set)), rows.MetadataColumn(d.table.Meta, rows.PosID), true)
+}
+
 // positionDeleteJobs write one delete file for each partition of a v2 table that loses rows.
 func (d *delta) positionDeleteJobs(st *stage.Stage) (jobs []job) {
-	var byPartition groups[matches]
+	var byPartition groups[*loss]
 	for _, m := range d.replaced {
 		byPartition.add(partitionOf(m.file), m)
 	}
@@ -211,7 +221,7 @@ func (d *delta) writeVectors(ctx context.Context, st *stage.Stage) error {
 		return err
 	}
 	reader := rows.NewReader(d.table, rows.Query{})
-	vectors, err := parallel.Map(ctx, d.replaced, filesAtOnce(), func(ctx context.Context, m matches) (stage.Vector, error) {
+	vectors, err := parallel.Map(ctx, d.replaced, filesAtOnce(), func(ctx context.Context, m *loss) (stage.Vector, error) {
 		vector := stage.Vector{DataFile: m.file.Path, Partition: partitionOf(m.file), Deleted: dv.NewRoaringPositionBitmap()}
 		earlier, err := deletes.For(m.file)
 		if err != nil {

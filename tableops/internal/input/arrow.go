@@ -27,7 +27,7 @@ func Arrow(name string, records array.RecordReader, options Options) Source {
 }
 
 func readRecords(source Source, records array.RecordReader, options Options, yield func(Row, error) bool) error {
-	table := ColumnsOf(options.Fields)
+	table := options.columns()
 	columns, err := table.bind(namesOf(records.Schema().Fields()), options.IgnoreUnknown)
 	if err != nil {
 		return api.AsError(err).In(source.Name)

@@ -44,7 +44,7 @@ func readCSV(source Source, text io.Reader, options Options, yield func(Row, err
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	r := &csvReader{table: ColumnsOf(options.Fields), options: options, json: newJSONReader(options)}
+	r := &csvReader{table: options.columns(), options: options, json: newJSONReader(options)}
 	if err := r.findHeader(sample); err != nil {
 		return api.AsError(err).In(source.Name)
 	}

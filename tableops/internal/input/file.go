@@ -86,18 +86,41 @@ func Open(ctx context.Context, path string, options Options) (Source, io.Closer,
 	} else if err != nil {
 		return Source{}, nil, api.Errorf(api.AccessDenied, "the file cannot be opened: %w", errors.Unwrap(err)).In(path)
 	}
+	read := formatOf(ctx, path)
+	if read == nil {
+		return Source{}, nil, errors.Join(file.Close(), api.Errorf(api.Unsupported, "its name does not say which format it has").In(path).
+			Try("Use a file that ends in .parquet, .arrow, .jsonl or .csv; save a workbook as CSV."))
+	}
+	source := read(file, options)
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		options.keysOnly = true
+		source.Keys = read(io.NewSectionReader(file, 0, info.Size()), options).Rows
+	}
+	return source, file, nil
+}
+
+// content is a file, or a second view of it.
+type content interface {
+	io.ReadSeeker
+	io.ReaderAt
+}
+
+func formatOf(ctx context.Context, path string) func(content, Options) Source {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv", ".tsv":
-		return CSV(path, file, options), file, nil
+		return func(in content, o Options) Source { return CSV(path, in, o) }
 	case ".jsonl", ".ndjson", ".json":
-		return JSONLines(path, file, options), file, nil
+		return func(in content, o Options) Source { return JSONLines(path, in, o) }
 	case ".parquet", ".parq":
-		return binarySource(path, "Parquet file", options, func() (array.RecordReader, error) { return openParquet(ctx, file) }), file, nil
+		return func(in content, o Options) Source {
+			return binarySource(path, "Parquet file", o, func() (array.RecordReader, error) { return openParquet(ctx, in, o) })
+		}
 	case ".arrow", ".arrows", ".feather", ".ipc":
-		return binarySource(path, "Arrow file", options, func() (array.RecordReader, error) { return openArrow(file) }), file, nil
+		return func(in content, o Options) Source {
+			return binarySource(path, "Arrow file", o, func() (array.RecordReader, error) { return openArrow(in) })
+		}
 	}
-	return Source{}, nil, errors.Join(file.Close(), api.Errorf(api.Unsupported, "its name does not say which format it has").In(path).
-		Try("Use a file that ends in .parquet, .arrow, .jsonl or .csv; save a workbook as CSV."))
+	return nil
 }
 
 func binarySource(path, what string, options Options, open func() (array.RecordReader, error)) Source {
@@ -131,7 +154,7 @@ func guarded[T any](decode func() (T, error)) (result T, err error) {
 	return decode()
 }
 
-func openParquet(ctx context.Context, file *os.File) (array.RecordReader, error) {
+func openParquet(ctx context.Context, file content, options Options) (array.RecordReader, error) {
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
 	properties.BufferedStreamEnabled = true // or a whole row group is held at once
 	footer, err := parquetfile.NewParquetReader(file, parquetfile.WithReadProps(properties))
@@ -142,11 +165,18 @@ func openParquet(ctx context.Context, file *os.File) (array.RecordReader, error)
 	if err != nil {
 		return nil, err
 	}
-	return reader.GetRecordReader(ctx, nil, nil)
+	var leaves []int // nil is all, for a file with no column of the table
+	table, schema := options.columns(), footer.MetaData().Schema
+	for i := range schema.NumColumns() {
+		if column, err := table.known(schema.ColumnRoot(i).Name(), options.IgnoreUnknown); column != nil || err != nil {
+			leaves = append(leaves, i)
+		}
+	}
+	return reader.GetRecordReader(ctx, leaves, nil)
 }
 
 // openArrow reads both of Arrow's IPC formats: the file, and the stream.
-func openArrow(file *os.File) (array.RecordReader, error) {
+func openArrow(file content) (array.RecordReader, error) {
 	in := bufio.NewReader(file)
 	if magic, _ := in.Peek(len(ipc.Magic)); !bytes.Equal(magic, ipc.Magic) {
 		return ipc.NewReader(in)

@@ -40,6 +40,8 @@ type Source struct {
 	// Text is set where Row.At is a line, and values have been through text.
 	Text bool
 	Rows iter.Seq2[Row, error]
+	// Keys, where the input can be read twice, gives the same rows with their key columns alone.
+	Keys iter.Seq2[Row, error]
 }
 
 // Place names a row for people: "line 12".
@@ -94,6 +96,20 @@ type Options struct {
 	Spaces string
 	// Encoding names the encoding of text without a byte-order mark; empty is UTF-8.
 	Encoding string
+
+	keysOnly bool
+}
+
+// columns indexes the fields that are to be read.
+func (o Options) columns() *Columns {
+	c := ColumnsOf(o.Fields)
+	if o.keysOnly {
+		c.only = map[int]bool{}
+		for _, key := range o.Key {
+			c.only[key.Path[0]] = true
+		}
+	}
+	return c
 }
 
 // Column is a column of the table, or a member of a struct at any depth.
@@ -138,6 +154,7 @@ type Columns struct {
 	fields       []iceberg.NestedField
 	all          []Column
 	exact, loose map[string][]int
+	only         map[int]bool // if set, the places of the only fields to read
 }
 
 // ColumnsOf indexes fields and the members of their structs.
@@ -204,7 +221,9 @@ func (c *Columns) Names() string {
 // known is Find for a name in the input: nil means that it is to be ignored.
 func (c *Columns) known(name string, ignoreUnknown bool) (*Column, error) {
 	column, err := c.Find(name)
-	if api.CodeOf(err) != api.NotFound {
+	if err == nil && c.only != nil && !c.only[column.Path[0]] {
+		return nil, nil
+	} else if api.CodeOf(err) != api.NotFound {
 		return column, err
 	} else if ignoreUnknown {
 		return nil, nil

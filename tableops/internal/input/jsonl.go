@@ -49,6 +49,7 @@ func readJSON(source Source, text io.Reader, options Options, yield func(Row, er
 	lines := &lineCounter{in: text, line: 1}
 	decoder := json.NewDecoder(lines)
 	reader, rowType := newJSONReader(options), &iceberg.StructType{FieldList: options.Fields}
+	reader.structs[rowType] = options.columns()
 	inArray := false
 	if decoder.More() {
 		if inArray = bytes.HasPrefix(bytes.TrimLeft(lines.pending, " \t\r\n"), []byte("[")); inArray {
