@@ -39,6 +39,7 @@ func (s *footerSheet) render(p *page, file chosenFile) ui.Node {
 	return ui.Div("sections halves",
 		ui.Section("Footer", ui.Facts(ui.Fact("Holds", ui.Text(footerInBrief(footer))),
 			ui.If(footer.CreatedBy != "", ui.Fact("Written by", ui.Text(api.Printable(footer.CreatedBy)))),
+			ui.If(footer.Codec != "", ui.Fact("Codec", ui.Text(api.Printable(footer.Codec)))),
 			ui.If(footer.Bytes > 0, ui.Fact("File size", drawSize(footer.Bytes))),
 			ui.If(footer.FooterBytes > 0, ui.Fact("Footer size", drawSize(footer.FooterBytes))))),
 		ui.Section(listed, s.groups.Render(&p.Screen, rowGroupTable(p, file.Path, footer.RowGroups))).Class("row-groups"),
@@ -54,16 +55,19 @@ func places[T any](items []T) []int {
 	return all
 }
 
+// recordedCell takes a negative figure as not recorded.
+func recordedCell(figure int64, cell func(int64) ui.Cell) ui.Cell {
+	if figure < 0 {
+		return optionalCell(nil, cell)
+	}
+	return cell(figure)
+}
+
 func rowGroupTable(p *page, key string, groups []api.RowGroup) ui.Table {
 	table := itemTable("Row groups", key, places(groups),
 		numberColumn("Group", func(i int) ui.Cell { return countCell(int64(i + 1)) }),
 		numberColumn("First row", func(i int) ui.Cell { return countCell(groups[i].FirstRow) }),
-		numberColumn("Rows", func(i int) ui.Cell {
-			if groups[i].Rows < 0 {
-				return optionalCell(nil, countCell)
-			}
-			return countCell(groups[i].Rows)
-		}),
+		numberColumn("Rows", func(i int) ui.Cell { return recordedCell(groups[i].Rows, countCell) }),
 		numberColumn("Offset", func(i int) ui.Cell { return countCell(groups[i].Offset) }),
 		numberColumn("Size", func(i int) ui.Cell { return sizeCell(groups[i].Bytes) }))
 	table.WholeRows, table.OnSelect = true, func(row, _ int) { p.replace(p.link.With("group", strconv.Itoa(row+1))) }
@@ -84,8 +88,8 @@ func chunkTable(key string, columns []api.FooterColumn, chunks []api.ColumnChunk
 	if len(chunks) == len(columns) {
 		shown = append(shown,
 			numberColumn("Size", func(i int) ui.Cell { return sizeCell(chunks[i].Bytes) }),
-			numberColumn("Unpacked", func(i int) ui.Cell { return sizeCell(chunks[i].UncompressedBytes) }),
-			numberColumn("Values", func(i int) ui.Cell { return countCell(chunks[i].Values) }),
+			numberColumn("Unpacked", func(i int) ui.Cell { return recordedCell(chunks[i].UncompressedBytes, sizeCell) }),
+			numberColumn("Values", func(i int) ui.Cell { return recordedCell(chunks[i].Values, countCell) }),
 			numberColumn("Nulls", func(i int) ui.Cell { return optionalCell(chunks[i].Nulls, countCell) }),
 			textColumn("Min", func(i int) ui.Cell { return optionalCell(chunks[i].Lower, boundCell) }),
 			textColumn("Max", func(i int) ui.Cell { return optionalCell(chunks[i].Upper, boundCell) }),

@@ -3,6 +3,7 @@ package api
 // Footer describes a Parquet file as its footer does.
 type Footer struct {
 	CreatedBy   string `json:"createdBy"`
+	Codec       string `json:"codec,omitempty"` // where one serves the whole file
 	Bytes       int64  `json:"bytes"`
 	FooterBytes int64  `json:"footerBytes"`
 	Rows        int64  `json:"rows"`
@@ -35,7 +36,7 @@ type RowGroup struct {
 	Chunks []ColumnChunk `json:"chunks"`
 }
 
-// ColumnChunk is one column of one row group.
+// ColumnChunk is one column of one row group. A figure that is not recorded is -1.
 type ColumnChunk struct {
 	Codec             string   `json:"codec"`
 	Encodings         []string `json:"encodings"`

@@ -18,8 +18,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-// Footer describes a data, delete or partition statistics file as it describes
-// itself. Of ORC and Avro it gives the columns and splits alone.
+// Footer describes a data, delete or partition statistics file as it describes itself.
 func (n *Node) Footer(ctx context.Context) (api.Footer, error) {
 	format := strings.TrimPrefix(path.Ext(n.path), ".")
 	switch {
@@ -40,7 +39,15 @@ func (n *Node) Footer(ctx context.Context) (api.Footer, error) {
 		footer.RowGroups = append(footer.RowGroups, api.RowGroup{Offset: split.Offset, Bytes: split.Length, FirstRow: split.FirstRow, Rows: split.Rows})
 		footer.Rows += split.Rows
 	}
-	return footer, nil
+	if format, ok := reader.(describer); ok {
+		err = format.Describe(ctx, &footer)
+	}
+	return footer, err
+}
+
+// describer is a reader that can add to what its columns and splits tell.
+type describer interface {
+	Describe(context.Context, *api.Footer) error
 }
 
 func leafColumns(fields []datafile.Field, prefix string) (leaves []api.FooterColumn) {

@@ -92,6 +92,8 @@ func TestEveryNodeOfTheCorpus(t *testing.T) {
 						kept, deleted := len(all(must(file.Rows(t.Context())))), len(all(must(file.DeletedRows(t.Context()))))
 						if footer := must(file.Footer(t.Context())); footer.Rows >= 0 && footer.Rows != int64(kept+deleted) {
 							t.Errorf("%s has %d live and %d deleted rows, and its footer %d", args.Path, kept, deleted, footer.Rows)
+						} else if footer.Bytes <= 0 || footer.Rows > 0 && len(footer.RowGroups[0].Chunks) != len(footer.Columns) {
+							t.Errorf("the footer of %s lacks its size or its columns' chunks: %+v", args.Path, footer)
 						}
 						live += int64(kept)
 					default:

@@ -3,6 +3,7 @@ package metadata
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/iceberg-go"
@@ -21,7 +22,7 @@ const maxFixedLength = 64 << 10
 // float, and takes most of the time to open a table with many schemas.
 type typeReader struct {
 	primitives map[string]iceberg.Type // by name
-	ids        map[int]bool            // of the schema being read
+	ids        []int                   // of the schema being read
 	columns    int                     // of the one before
 }
 
@@ -37,8 +38,8 @@ type nestedType struct {
 const noID = -1
 
 func (r *typeReader) schema(s *scanner) *iceberg.Schema {
-	if r.ids == nil {
-		r.primitives, r.ids = map[string]iceberg.Type{}, map[int]bool{}
+	if r.primitives == nil {
+		r.primitives = map[string]iceberg.Type{}
 		types := iceberg.PrimitiveTypes // these are known without starting a JSON decoder
 		for _, t := range []iceberg.Type{
 			types.Bool, types.Int32, types.Int64, types.Float32, types.Float64, types.Date, types.Timestamp, types.TimestampTz, types.String,
@@ -46,10 +47,16 @@ func (r *typeReader) schema(s *scanner) *iceberg.Schema {
 			r.primitives[t.Type()] = t
 		}
 	}
-	clear(r.ids)
+	r.ids = r.ids[:0]
 	t := r.nested(s, 0)
 	if r.columns = len(t.fields); t.kind != "struct" {
 		s.fail(fmt.Errorf(`schema %d does not have the "type" struct`, t.schemaID))
+	}
+	slices.Sort(r.ids)
+	for i := 1; i < len(r.ids) && s.err == nil; i++ {
+		if r.ids[i] == r.ids[i-1] {
+			s.fail(fmt.Errorf("in one schema two fields have the id %d", r.ids[i]))
+		}
 	}
 	if s.err != nil {
 		return nil
@@ -128,12 +135,10 @@ func (r *typeReader) check(s *scanner, f *iceberg.NestedField) {
 	switch {
 	case f.ID == noID:
 		s.fail(fmt.Errorf("the field %q has no id", f.Name))
-	case r.ids[f.ID]:
-		s.fail(fmt.Errorf("in one schema two fields have the id %d", f.ID))
 	case f.Type == nil:
 		s.fail(fmt.Errorf("the field %q has no type", f.Name))
 	}
-	r.ids[f.ID] = true
+	r.ids = append(r.ids, f.ID)
 }
 
 func (r *typeReader) typ(s *scanner, depth int) iceberg.Type {

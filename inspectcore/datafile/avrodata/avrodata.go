@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -71,6 +72,15 @@ func (r *reader) open(ctx context.Context) (err error) {
 func (r *reader) Fields() []datafile.Field { return describeAll(r.schema.NonNull().Fields) }
 
 func (r *reader) Splits() []datafile.Split { return []datafile.Split{{Length: r.size, Rows: -1}} }
+
+// Describe adds what the header records to a footer that has the columns.
+func (r *reader) Describe(_ context.Context, footer *api.Footer) error {
+	footer.Bytes, footer.Codec = r.size, strings.ToUpper(r.header.Codec())
+	if footer.Codec == "NULL" {
+		footer.Codec = "NONE"
+	}
+	return nil
+}
 
 func (r *reader) Read(ctx context.Context, _ datafile.Split, query datafile.Query) iter.Seq2[datafile.Batch, error] {
 	return func(yield func(datafile.Batch, error) bool) {

@@ -137,7 +137,7 @@ func buffersOf[T arrow.FixedWidthType](items []T) []*memory.Buffer {
 }
 
 func (s *stripe) integers(n *node, kind uint64, signed bool) *runs[int64] {
-	return integerRuns(s.stream(n, kind), signed, s.encodings[n.column].v2)
+	return integerRuns(s.stream(n, kind), signed, s.encodings[n.column].isV2())
 }
 
 // childColumn opens the streams of the wanted child of parent.
@@ -146,7 +146,7 @@ func (s *stripe) childColumn(parent *node, want datafile.Column) (*column, error
 	if n.column >= len(s.encodings) {
 		return nil, fmt.Errorf("a stripe does not say how column %q is encoded", n.name)
 	}
-	if s.encodings[n.column].dictionary && !n.holdsBytes() {
+	if s.encodings[n.column].hasDictionary() && !n.holdsBytes() {
 		return nil, fmt.Errorf("its column %q has a dictionary, which its type does not allow", n.name)
 	}
 	c := &column{stripe: s}

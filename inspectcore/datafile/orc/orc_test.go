@@ -2,6 +2,8 @@ package orc_test
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -75,6 +77,7 @@ func TestFilesFromPyArrow(t *testing.T) {
 		filetest.Equal(t, mustRead(t, reader, datafile.Query{Columns: []datafile.Column{point}}), cut)
 	})
 	t.Run("statistics", func(t *testing.T) { testStatistics(t, open("all-stripes.orc"), want) })
+	t.Run("description", func(t *testing.T) { testDescription(t, open("all-stripes.orc"), want) })
 	t.Run("bounds that a NaN has spoilt", func(t *testing.T) {
 		reader := open("nan-first.orc")
 		query := datafile.Query{Columns: allColumns(reader), Filtered: []int{0}, MayMatch: func(statsOf values.StatsFunc) bool {
@@ -154,6 +157,25 @@ func testStatistics(t *testing.T, reader datafile.Reader, want [][]any) {
 	rows := mustRead(t, reader, query)
 	if len(rows) > len(want)/4 || !slices.ContainsFunc(rows, func(row []any) bool { return row[0] == int64(5000) }) {
 		t.Errorf("a point filter read %d of %d rows, or missed its own", len(rows), len(want))
+	}
+}
+
+func testDescription(t *testing.T, reader datafile.Reader, want [][]any) {
+	const enoughColumns = 100
+	footer := api.Footer{Columns: make([]api.FooterColumn, enoughColumns), RowGroups: make([]api.RowGroup, len(reader.Splits()))}
+	if err := reader.(interface {
+		Describe(context.Context, *api.Footer) error
+	}).Describe(t.Context(), &footer); err != nil || !strings.HasPrefix(footer.CreatedBy, "ORC C++ ") || footer.Columns[0].Stored != "LONG" {
+		t.Fatalf("got %q and %+v, %v", footer.CreatedBy, footer.Columns[0], err)
+	}
+	split, stored := reader.Splits()[1], int64(0)
+	for _, chunk := range footer.RowGroups[1].Chunks {
+		stored += chunk.Bytes
+	}
+	id := footer.RowGroups[1].Chunks[0]
+	if stored < split.Length/2 || stored > split.Length || id.Values != split.Rows || *id.Nulls != 0 || id.Encodings[0] != "DIRECT_V2" ||
+		*id.Lower != fmt.Sprint(want[split.FirstRow][0]) || *id.Upper != fmt.Sprint(want[split.FirstRow+split.Rows-1][0]) {
+		t.Errorf("in the stripe %+v the columns take %d bytes, and the first is %+v", split, stored, id)
 	}
 }
 

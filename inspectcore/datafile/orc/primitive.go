@@ -42,7 +42,7 @@ func (s *stripe) primitive(n *node, as iceberg.Type) (decoder, error) {
 		return s.timestamps(n, values.ArrowType(as).(*arrow.TimestampType).Unit)
 	}
 	var next byteDecoder
-	if s.encodings[n.column].dictionary {
+	if s.encodings[n.column].hasDictionary() {
 		next = s.dictionaryBytes(n)
 	} else {
 		next = s.storedStrings(n, streamData)

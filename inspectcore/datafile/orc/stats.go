@@ -51,15 +51,10 @@ func (r *reader) mayMatch(ctx context.Context, index int, query datafile.Query) 
 	if query.MayMatch == nil {
 		return true, nil
 	}
-	stripes, err := r.loadStripeStats(ctx)
-	if err != nil || len(stripes) != len(r.stripes) {
+	columns, err := r.statisticsOf(ctx, index)
+	if err != nil || columns == nil {
 		return true, err
 	}
-	stripe, err := parseMessage(stripes[index])
-	if err != nil {
-		return true, err
-	}
-	columns := stripe.repeated(stripeColumns)
 	known := map[int]values.Stats{}
 	var collect func(parent *node, wanted []datafile.Column)
 	collect = func(parent *node, wanted []datafile.Column) {
@@ -80,6 +75,16 @@ func (r *reader) mayMatch(ctx context.Context, index int, query datafile.Query) 
 		}
 		return values.Unknown()
 	}), nil
+}
+
+// statisticsOf returns a stripe's encoded statistics by column, or nil if the file has none.
+func (r *reader) statisticsOf(ctx context.Context, index int) ([][]byte, error) {
+	stripes, err := r.loadStripeStats(ctx)
+	if err != nil || len(stripes) != len(r.stripes) {
+		return nil, err
+	}
+	stripe, err := parseMessage(stripes[index])
+	return stripe.repeated(stripeColumns), err
 }
 
 func (r *reader) loadStripeStats(ctx context.Context) ([][]byte, error) {

@@ -22,13 +22,14 @@ const (
 	encodingDictionarySize = 2
 )
 
-// The kinds of stream that hold values.
+// The kinds of stream. Those before the row index hold values.
 const (
 	streamPresent    = 0
 	streamData       = 1
 	streamLengths    = 2
 	streamDictionary = 3
 	streamSecondary  = 5
+	streamRowIndex   = 6
 )
 
 const (
@@ -39,9 +40,12 @@ const (
 type streamKey struct{ column, kind uint64 }
 
 type encoding struct {
-	dictionary, v2 bool
+	kind           uint64 // direct, dictionary, and the same two with RLE v2
 	dictionarySize int64
 }
+
+func (e encoding) hasDictionary() bool { return e.kind&1 != 0 }
+func (e encoding) isV2() bool          { return e.kind&2 != 0 }
 
 // stripe is one read of one stripe. It fetches for all its streams together,
 // and keeps the first failure of any, after which they yield nothing.
@@ -84,11 +88,11 @@ func (r *reader) openStripe(ctx context.Context, info stripeInfo) (*stripe, erro
 		if err != nil {
 			return nil, err
 		}
-		k := m.uint(encodingKind) // direct, dictionary, and the same two with RLE v2
-		if k > 3 {
+		e := encoding{m.uint(encodingKind), m.size(encodingDictionarySize)}
+		if e.kind > 3 {
 			return nil, errors.New("a column has an unknown encoding")
 		}
-		s.encodings = append(s.encodings, encoding{dictionary: k&1 != 0, v2: k&2 != 0, dictionarySize: m.size(encodingDictionarySize)})
+		s.encodings = append(s.encodings, e)
 	}
 	return s, nil
 }

@@ -24,6 +24,7 @@ const (
 	footerRows       = 6
 	footerWriter     = 9
 	footerEncryption = 10
+	footerSoftware   = 12
 
 	stripeOffset       = 1
 	stripeIndexLength  = 2
@@ -50,7 +51,9 @@ type tail struct {
 	root                  *node
 	stripes               []stripeInfo
 	writer, writerVersion uint64
+	software              string // its version
 	statistics            store.Range
+	size                  int64 // of the file
 }
 
 type stripeInfo struct {
@@ -66,7 +69,7 @@ func readTail(ctx context.Context, file *store.File) (*tail, error) {
 	if len(end) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	t := &tail{}
+	t := &tail{size: size}
 	script, scriptLength, err := postScript(ctx, file, end)
 	if err != nil {
 		return nil, err
@@ -94,7 +97,7 @@ func readTail(ctx context.Context, file *store.File) (*tail, error) {
 		return nil, api.Errorf(api.Unsupported, "it uses ORC column encryption").
 			Try("Read it with an engine that holds its keys.")
 	}
-	t.writer = footer.uint(footerWriter)
+	t.writer, t.software = footer.uint(footerWriter), string(footer.bytes(footerSoftware))
 	if t.root, err = parseTypes(footer.repeated(footerTypes)); err != nil {
 		return nil, err
 	}

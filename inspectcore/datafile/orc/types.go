@@ -61,13 +61,14 @@ type node struct {
 	precision, scale int64
 	attributes       map[string]string
 	children         []*node
+	repeated         bool // it is inside a list or a map
 }
 
 // parseTypes builds the tree from its nodes, which the footer lists in pre-order.
 func parseTypes(encoded [][]byte) (*node, error) {
 	p := typeParser{encoded: encoded}
-	root, err := p.parse("", 0)
-	if err == nil && root.kind != kindStruct {
+	root, err := p.parse("", 0, false)
+	if err == nil && root.shape() != datafile.Struct {
 		err = errors.New("its rows are not structs")
 	}
 	return root, err
@@ -78,7 +79,7 @@ type typeParser struct {
 	next    int
 }
 
-func (p *typeParser) parse(name string, depth int) (*node, error) {
+func (p *typeParser) parse(name string, depth int, repeated bool) (*node, error) {
 	if p.next >= len(p.encoded) {
 		return nil, errors.New("its schema is cut short")
 	}
@@ -90,7 +91,7 @@ func (p *typeParser) parse(name string, depth int) (*node, error) {
 		return nil, err
 	}
 	n := &node{
-		column: p.next, name: name, kind: kind(m.uint(typeKind)),
+		column: p.next, name: name, repeated: repeated, kind: kind(m.uint(typeKind)),
 		precision: m.size(typePrecision), scale: m.size(typeScale), attributes: map[string]string{},
 	}
 	p.next++
@@ -110,7 +111,7 @@ func (p *typeParser) parse(name string, depth int) (*node, error) {
 		if subtype != uint64(p.next) {
 			return nil, errors.New("its schema is not a tree")
 		}
-		child, err := p.parse(names[i], depth+1)
+		child, err := p.parse(names[i], depth+1, repeated || n.kind != kindStruct)
 		if err != nil {
 			return nil, err
 		}
@@ -145,20 +146,36 @@ func (n *node) describe() datafile.Field {
 	if id, err := strconv.Atoi(n.attributes["iceberg.id"]); err == nil {
 		field.ID = id
 	}
-	switch {
-	case n.kind == kindList:
-		field.Kind = datafile.List
-	case n.kind == kindMap:
-		field.Kind = datafile.Map
-	case n.kind == kindStruct && field.Type == nil:
-		field.Kind = datafile.Struct
-	default:
-		return field
-	}
-	for _, child := range n.children {
-		field.Children = append(field.Children, child.describe())
+	if field.Kind = n.shape(); field.Kind != datafile.Primitive {
+		for _, child := range n.children {
+			field.Children = append(field.Children, child.describe())
+		}
 	}
 	return field
+}
+
+func (n *node) shape() datafile.Kind {
+	switch {
+	case n.kind == kindList:
+		return datafile.List
+	case n.kind == kindMap:
+		return datafile.Map
+	case n.kind == kindStruct && n.icebergType() == nil:
+		return datafile.Struct
+	}
+	return datafile.Primitive
+}
+
+// leaves returns the primitives below n, in order.
+func (n *node) leaves() (all []*node) {
+	for _, child := range n.children {
+		if child.shape() == datafile.Primitive {
+			all = append(all, child)
+		} else {
+			all = append(all, child.leaves()...)
+		}
+	}
+	return all
 }
 
 // icebergType returns the nearest primitive type, or nil.
