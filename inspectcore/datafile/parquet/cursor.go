@@ -22,15 +22,16 @@ type cursor struct {
 	row      int64 // the next one, within the row group
 
 	dictionary *vector
-	// completeDictionary is set while dictionary holds only its first values.
+	// completeDictionary is set while dictionary is nil or holds only its first values.
 	completeDictionary func() error
 	buffer             []byte // of the current page, expanded
 
 	// The current page.
+	page                page
 	left                int     // entries not yet read
 	ahead               []uint8 // their next repetition levels
 	reps, defs, indices hybrid
-	decode              decoder
+	decode              decoder // nil until the page is opened
 
 	scratch    [stride]int32
 	repScratch [stride]uint8
@@ -46,18 +47,25 @@ type entries struct {
 	values vector
 }
 
-// seek moves forward to a row, passing over whole pages where it can.
-func (c *cursor) seek(ctx context.Context, row int64, step int) error {
-	for len(c.pageRows) > 0 && c.pageRows[0] <= row {
-		if err := c.nextPage(ctx, row); err != nil {
+// turnTo moves forward to the page that holds a row, and decodes nothing. Only
+// an offset index tells which page that is for a leaf inside a list.
+func (c *cursor) turnTo(ctx context.Context, row int64) error {
+	for len(c.pageRows) > 0 && c.pageRows[0] <= row || c.leaf.rep == 0 && c.row+int64(c.left) <= row {
+		c.row += int64(c.left)
+		if err := c.nextPage(ctx); err != nil {
 			return err
 		}
 	}
-	if end := c.row + int64(c.left); c.leaf.rep == 0 && end <= row {
-		c.row = end
-		if err := c.nextPage(ctx, row); err != nil {
-			return err
-		}
+	if c.row > row {
+		return errors.New("its pages disagree with its offset index")
+	}
+	return nil
+}
+
+// seek moves forward to a row.
+func (c *cursor) seek(ctx context.Context, row int64, step int) error {
+	if err := c.turnTo(ctx, row); err != nil {
+		return err
 	}
 	for c.row < row {
 		if err := c.read(ctx, int(min(row-c.row, int64(step)))); err != nil {
@@ -86,10 +94,8 @@ func (c *cursor) read(ctx context.Context, rows int) (err error) {
 
 func (c *cursor) readFlat(ctx context.Context, rows int) error {
 	for c.entries.count < rows {
-		if c.left == 0 {
-			if err := c.nextPage(ctx, 0); err != nil {
-				return err
-			}
+		if err := c.openPage(ctx); err != nil {
+			return err
 		}
 		if err := c.readEntries(min(rows-c.entries.count, c.left, stride)); err != nil {
 			return err
@@ -102,15 +108,13 @@ func (c *cursor) readFlat(ctx context.Context, rows int) error {
 // Only an offset index promises that a row does not go on in the next page.
 func (c *cursor) readRepeated(ctx context.Context, rows int) error {
 	for {
-		if c.left == 0 {
-			if rows == 0 && (c.indexed || c.stream.done()) {
-				return nil
-			}
-			if err := c.nextPage(ctx, 0); rows == 0 && errors.Is(err, errShortChunk) && c.stream.done() {
-				return nil // only empty pages were left
-			} else if err != nil {
-				return err
-			}
+		if c.left == 0 && rows == 0 && (c.indexed || c.stream.done()) {
+			return nil
+		}
+		if err := c.openPage(ctx); rows == 0 && errors.Is(err, errShortChunk) && c.stream.done() {
+			return nil // only empty pages were left
+		} else if err != nil {
+			return err
 		}
 		if len(c.ahead) == 0 {
 			c.ahead = c.repScratch[:min(c.left, stride)]

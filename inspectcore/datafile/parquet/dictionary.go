@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,16 +29,16 @@ func checkDictionary(header *format.PageHeader) error {
 	return nil
 }
 
-func (c *cursor) readDictionary(header *format.PageHeader, body []byte) error {
-	if err := checkDictionary(header); err != nil {
+func (c *cursor) readDictionary(p page) error {
+	if err := cmp.Or(p.verify(), checkDictionary(p.header)); err != nil {
 		return err
 	}
-	data, err := c.expand(nil, body, int(header.UncompressedPageSize))
+	data, err := c.expand(nil, p.body, int(p.header.UncompressedPageSize))
 	if err != nil {
 		return err
 	}
 	c.completeDictionary = nil
-	return c.setDictionary(data, int(header.DictionaryPageHeader.V.NumValues))
+	return c.setDictionary(data, int(p.header.DictionaryPageHeader.V.NumValues))
 }
 
 func (c *cursor) setDictionary(data []byte, count int) error {
@@ -65,14 +66,14 @@ func (g *groupRead) previewable(c *cursor, first int64) bool {
 func (c *cursor) previewDictionary(ctx context.Context, start []byte, rest store.Range) bool {
 	var header format.PageHeader
 	n, err := unmarshal(start, &header)
-	page, size := header.DictionaryPageHeader.V, int(header.UncompressedPageSize)
+	count, size := int(header.DictionaryPageHeader.V.NumValues), int(header.UncompressedPageSize)
 	if err != nil || checkDictionary(&header) != nil || header.CRC != 0 || size < 0 || size > batchBytes ||
 		int64(n)+int64(header.CompressedPageSize) != int64(len(start))+rest.Length {
 		return false
 	}
 	// Where zstd meets the cut, it has given the blocks before it.
 	data, err := c.stream.reader.codecs.expandZstd(nil, start[n:], size)
-	if !errors.Is(err, io.ErrUnexpectedEOF) || c.setDictionary(data, min(wholeValues(c.leaf.width(), data), int(page.NumValues))) != nil {
+	if !errors.Is(err, io.ErrUnexpectedEOF) || c.setDictionary(data, min(wholeValues(c.leaf.width(), data), count)) != nil {
 		return false
 	}
 	c.completeDictionary = func() error {
@@ -80,7 +81,7 @@ func (c *cursor) previewDictionary(ctx context.Context, start []byte, rest store
 		if err != nil {
 			return err
 		}
-		return c.readDictionary(&header, slices.Concat(start[n:], parts[0]))
+		return c.readDictionary(page{&header, slices.Concat(start[n:], parts[0])})
 	}
 	return true
 }

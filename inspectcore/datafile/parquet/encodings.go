@@ -16,13 +16,19 @@ type decoder func(out *vector, n int) error
 
 // newDecoder starts on the values of a page, of which there are at most count.
 func (c *cursor) newDecoder(encoding format.Encoding, data []byte, count int) (decoder, error) {
-	leaf := c.leaf
+	leaf, indices := c.leaf, encoding == plainDictionary || encoding == format.RLEDictionary
+	// Even a page of nulls loads the dictionary, whose values decide the size of batches.
+	if indices && c.dictionary == nil && c.completeDictionary != nil {
+		if err := c.completeDictionary(); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case len(data) == 0: // a page of nulls
 		return func(*vector, int) error { return errShortPage }, nil
 	case encoding == format.Plain:
 		return plainDecoder(leaf, data), nil
-	case encoding == plainDictionary || encoding == format.RLEDictionary:
+	case indices:
 		return c.dictionaryDecoder(data)
 	case encoding == format.RLE && leaf.physical() == format.Boolean:
 		runs, _, err := cutPrefixed(data)

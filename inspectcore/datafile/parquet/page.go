@@ -17,9 +17,31 @@ const maxHeaderBytes = 64 << 20
 
 var errPageHeader = errors.New("a page header is malformed")
 
-// nextPage moves to the next data page, taking in a dictionary on the way.
-// Pages known to end at or before the row wanted are not decompressed.
-func (c *cursor) nextPage(ctx context.Context, wanted int64) error {
+// page is a page as it is stored.
+type page struct {
+	header *format.PageHeader
+	body   []byte
+}
+
+func (p page) verify() error {
+	if p.header.CRC != 0 && uint32(p.header.CRC) != crc32.ChecksumIEEE(p.body) {
+		return errors.New("a page fails its checksum")
+	}
+	return nil
+}
+
+// describe returns a data page's number of entries and its statistics.
+func (p page) describe() (entries int, stats *format.Statistics, ok bool) {
+	if v1 := &p.header.DataPageHeader; p.header.Type == format.DataPage {
+		return int(v1.V.NumValues), &v1.V.Statistics, v1.Valid && v1.V.NumValues >= 0
+	}
+	v2 := &p.header.DataPageHeaderV2
+	return int(v2.V.NumValues), &v2.V.Statistics, v2.Valid && v2.V.NumValues >= 0
+}
+
+// nextPage moves to the next data page that has entries. Neither that page nor
+// a dictionary on the way is decompressed until a value is needed from it.
+func (c *cursor) nextPage(ctx context.Context) error {
 	for c.left = 0; c.left == 0; {
 		header, err := c.readHeader(ctx)
 		if err != nil {
@@ -29,31 +51,40 @@ func (c *cursor) nextPage(ctx context.Context, wanted int64) error {
 		if err != nil {
 			return err
 		}
-		if rows := int64(header.DataPageHeader.V.NumValues) + int64(header.DataPageHeaderV2.V.NumValues); rows > 0 &&
-			c.leaf.rep == 0 && !c.indexed && c.row+rows <= wanted {
-			c.row += rows
-			continue
-		}
-		if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(body) {
-			return errors.New("a page fails its checksum")
-		}
-		switch header.Type {
+		switch p := (page{header, body}); header.Type {
 		case format.DictionaryPage:
-			err = c.readDictionary(header, body)
-		case format.DataPage:
-			err = c.startPageV1(header, body)
-		case format.DataPageV2:
-			err = c.startPageV2(header, body)
-		}
-		if err != nil {
-			return err
+			c.dictionary, c.completeDictionary = nil, func() error { return c.readDictionary(p) }
+		case format.DataPage, format.DataPageV2:
+			entries, _, ok := p.describe()
+			if !ok {
+				return errPageHeader
+			}
+			c.page, c.left, c.decode, c.ahead = p, entries, nil, nil
 		}
 	}
 	if len(c.pageRows) > 0 {
 		c.row, c.pageRows = c.pageRows[0], c.pageRows[1:]
 	}
-	c.ahead = nil
 	return nil
+}
+
+// openPage makes the cursor ready to decode at least one entry.
+func (c *cursor) openPage(ctx context.Context) error {
+	if c.left == 0 {
+		if err := c.nextPage(ctx); err != nil {
+			return err
+		}
+	}
+	if c.decode != nil {
+		return nil
+	}
+	if err := c.page.verify(); err != nil {
+		return err
+	}
+	if c.page.header.Type == format.DataPage {
+		return c.startPageV1(c.page.header, c.page.body)
+	}
+	return c.startPageV2(c.page.header, c.page.body)
 }
 
 func (c *cursor) readHeader(ctx context.Context) (*format.PageHeader, error) {
@@ -92,14 +123,7 @@ func (c *cursor) expand(buffer, body []byte, size int) ([]byte, error) {
 func levelBits(highest uint8) uint { return uint(bits.Len8(highest)) }
 
 func (c *cursor) startPageV1(header *format.PageHeader, body []byte) error {
-	page, ok := header.DataPageHeader.Get()
-	if !ok || page.NumValues < 0 {
-		return errPageHeader
-	}
-	if page.NumValues == 0 {
-		return nil
-	}
-	count := int(page.NumValues)
+	page, count := &header.DataPageHeader.V, c.left
 	data, err := c.expand(c.buffer, body, int(header.UncompressedPageSize))
 	if c.buffer = data; err != nil {
 		return err
@@ -110,7 +134,6 @@ func (c *cursor) startPageV1(header *format.PageHeader, body []byte) error {
 	if data, err = cutLevels(&c.defs, data, page.DefinitionLevelEncoding, c.leaf.def, count); err != nil {
 		return err
 	}
-	c.left = count
 	c.decode, err = c.newDecoder(page.Encoding, data, count)
 	return err
 }
@@ -133,9 +156,9 @@ func cutLevels(h *hybrid, data []byte, encoding format.Encoding, highest uint8, 
 }
 
 func (c *cursor) startPageV2(header *format.PageHeader, body []byte) (err error) {
-	page, ok := header.DataPageHeaderV2.Get()
+	page := &header.DataPageHeaderV2.V
 	reps, defs := int(page.RepetitionLevelsByteLength), int(page.DefinitionLevelsByteLength)
-	if !ok || page.NumValues < 0 || reps < 0 || defs < 0 || reps+defs > min(len(body), int(header.UncompressedPageSize)) {
+	if reps < 0 || defs < 0 || reps+defs > min(len(body), int(header.UncompressedPageSize)) {
 		return errPageHeader
 	}
 	c.reps.reset(body[:reps], levelBits(c.leaf.rep))
@@ -147,7 +170,6 @@ func (c *cursor) startPageV2(header *format.PageHeader, body []byte) (err error)
 		}
 		data = c.buffer
 	}
-	c.left = int(page.NumValues)
 	c.decode, err = c.newDecoder(page.Encoding, data, c.left)
 	return err
 }

@@ -58,9 +58,9 @@ func TestFilesWrittenByPyArrow(t *testing.T) {
 			t.Errorf("read %d rows and %d of %d bytes", rows, bytes, len(indexed))
 		}
 	})
-	t.Run("row groups are pruned without a page index", func(t *testing.T) {
-		if rows, _ := (sortedFilter{low: 30_000, high: 30_000, every: 1}).read(t, unindexed, want); rows != 15_000 {
-			t.Errorf("read %d rows, want the last row group's 15000", rows)
+	t.Run("without a page index, page headers prune", func(t *testing.T) {
+		if rows, _ := (sortedFilter{low: 30_000, high: 30_000, every: 1}).read(t, unindexed, want); rows > 1500 {
+			t.Errorf("read %d rows, which is more than a page", rows)
 		}
 	})
 	t.Run("the first rows fetch only the start of a dictionary", func(t *testing.T) {

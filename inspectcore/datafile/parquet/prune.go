@@ -1,11 +1,14 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
@@ -23,15 +26,15 @@ type pageIndex struct {
 
 // prune returns the rows that may be needed, and confines each leaf to their pages.
 func (g *groupRead) prune(ctx context.Context) ([]span, error) {
-	stats := fieldStats{}
+	g.stats = fieldStats{}
 	paged := false
 	for _, c := range g.leaves {
 		if g.filters(c) {
-			stats[c.field.ID] = g.reader.chunkStats(c, &c.cursor.chunk.Meta)
+			g.stats[c.field.ID] = g.reader.chunkStats(c, &c.cursor.chunk.Meta)
 			paged = paged || c.cursor.chunk.ColumnIndexLength > 0
 		}
 	}
-	if g.split.Rows == 0 || !g.mayMatch(stats) {
+	if g.split.Rows == 0 || !g.mayMatch(g.stats) {
 		return nil, nil
 	}
 	whole := span{0, g.split.Rows}
@@ -43,7 +46,7 @@ func (g *groupRead) prune(ctx context.Context) ([]span, error) {
 	if err != nil {
 		return nil, err
 	}
-	spans = g.matchingPages(indexes, stats)
+	spans = g.matchingPages(indexes)
 	for i, index := range indexes {
 		if index.pages != nil {
 			g.confine(g.leaves[i].cursor, index.pages, spans)
@@ -85,7 +88,8 @@ func (g *groupRead) appendWanted(spans []span, s span) []span {
 
 // matchingPages tests each run of rows over which no filtered column turns a
 // page. What holds for a page holds for any part of it.
-func (g *groupRead) matchingPages(indexes []pageIndex, stats fieldStats) (spans []span) {
+func (g *groupRead) matchingPages(indexes []pageIndex) (spans []span) {
+	stats := maps.Clone(g.stats)
 	next := make([]int, len(indexes)) // each leaf's next page
 	for run := (span{}); run.end < g.split.Rows; {
 		run = span{run.end, g.split.Rows}
@@ -103,6 +107,28 @@ func (g *groupRead) matchingPages(indexes []pageIndex, stats fieldStats) (spans 
 		}
 	}
 	return spans
+}
+
+// skipPages narrows s to its first run of rows that page headers do not rule out.
+// Files without a page index, such as PyArrow's, have statistics there.
+func (g *groupRead) skipPages(ctx context.Context, s span) (span, error) {
+	leaves := slices.DeleteFunc(slices.Clone(g.leaves), func(c *column) bool { return !g.filters(c) || c.cursor.indexed })
+	for len(leaves) > 0 && s.start < s.end {
+		err := g.each(ctx, leaves, func(ctx context.Context, c *column) error { return c.cursor.turnTo(ctx, s.start) })
+		if err = cmp.Or(err, progress.Check(ctx)); err != nil {
+			return s, err
+		}
+		stats, end := maps.Clone(g.stats), s.end
+		for _, c := range leaves {
+			stats[c.field.ID] = g.reader.headerStats(c, stats[c.field.ID])
+			end = min(end, c.cursor.row+int64(c.cursor.left))
+		}
+		if g.mayMatch(stats) {
+			return span{s.start, end}, nil
+		}
+		s.start = end
+	}
+	return s, nil
 }
 
 // filters reports whether a leaf's statistics describe a filtered field's rows.

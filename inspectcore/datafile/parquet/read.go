@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,7 +19,6 @@ import (
 )
 
 const (
-	batchRows  = 8 << 10
 	batchBytes = 8 << 20
 
 	// windowBytes is how much of a row group is held at once, shared among its
@@ -33,6 +33,15 @@ const (
 	concurrentColumns = 32
 )
 
+// batchRows is a page of each column, which gives them even work and reuses a dictionary
+// while the processor has it cached. A browser worker has less memory, and must stay responsive.
+func batchRows() float64 {
+	if runtime.GOARCH == "wasm" {
+		return 8 << 10
+	}
+	return usualPageRows
+}
+
 // groupRead is one read of a row group.
 type groupRead struct {
 	reader  *reader
@@ -40,8 +49,10 @@ type groupRead struct {
 	query   datafile.Query
 	columns []*column
 	leaves  []*column
-	bytes   int64 // in the leaves' chunks
-	step    int   // rows per batch
+	bytes   int64      // in the leaves' chunks
+	stats   fieldStats // of the filtered leaves, for the whole group
+	step    int        // rows in a full batch
+	size    int64      // rows in the next one
 }
 
 // span is the rows from start up to end, within a row group.
@@ -55,25 +66,38 @@ func (r *reader) Read(ctx context.Context, split datafile.Split, query datafile.
 			yield(datafile.Batch{}, r.damaged(err))
 			return
 		}
-		// A caller that wants few rows gets them first, then ever larger batches.
-		size := int64(g.step)
-		if query.Limit > 0 && query.MayMatch == nil {
-			size = min(size, query.Limit)
-		}
 		for _, s := range spans {
-			for s.start < s.end {
-				rows := min(size, s.end-s.start)
-				batch, err := g.batch(ctx, s.start, int(rows))
+			for {
+				batch, err := g.next(ctx, s)
+				if err == nil && batch.Rows == 0 {
+					break
+				}
 				if !yield(batch, r.damaged(err)) || err != nil {
 					return
 				}
-				s.start, size = s.start+rows, min(4*size, int64(g.step))
+				s.start = batch.FirstRow + int64(batch.Rows) - g.split.FirstRow
 			}
 		}
 	}
 }
 
-// start chooses the rows to read and opens each leaf at its first page.
+// next decodes the first rows of s that may be needed, or none if there are none.
+func (g *groupRead) next(ctx context.Context, s span) (batch datafile.Batch, err error) {
+	defer recovered(&err)
+	if s, err = g.skipPages(ctx, s); err != nil || s.start == s.end {
+		return batch, err
+	}
+	if g.step == 0 {
+		if err := g.sizeBatches(ctx, s.start); err != nil {
+			return batch, err
+		}
+	}
+	rows := min(g.size, s.end-s.start)
+	g.size = min(4*g.size, int64(g.step))
+	return g.batch(ctx, s.start, int(rows))
+}
+
+// start chooses the rows to read and fetches the first bytes of each leaf.
 func (g *groupRead) start(ctx context.Context) (spans []span, err error) {
 	defer recovered(&err)
 	for _, want := range g.query.Columns {
@@ -86,19 +110,27 @@ func (g *groupRead) start(ctx context.Context) (spans []span, err error) {
 	if spans, err = g.prune(ctx); err != nil || len(spans) == 0 {
 		return nil, err
 	}
-	if err := g.fetchFirstWindows(ctx, spans[0].start); err != nil {
-		return nil, err
-	}
-	err = g.eachLeaf(ctx, func(ctx context.Context, c *column) error { return c.cursor.nextPage(ctx, spans[0].start) })
-	if err != nil {
-		return nil, err
-	}
+	return spans, g.fetchFirstWindows(ctx, spans[0].start)
+}
+
+// sizeBatches opens each leaf at the first row to read, which shows how large its values are.
+func (g *groupRead) sizeBatches(ctx context.Context, row int64) error {
+	err := g.each(ctx, g.leaves, func(ctx context.Context, c *column) error {
+		if err := c.cursor.turnTo(ctx, row); err != nil {
+			return err
+		}
+		return c.cursor.openPage(ctx)
+	})
 	rowBytes := 1.0
 	for _, c := range g.leaves {
 		rowBytes += c.cursor.rowBytes(g.split.Rows)
 	}
-	g.step = int(min(max(batchBytes/rowBytes, 1), batchRows))
-	return spans, nil
+	g.step = int(min(max(batchBytes/rowBytes, 1), batchRows()))
+	// A caller that wants few rows gets them first, then ever larger batches.
+	if g.size = int64(g.step); g.query.Limit > 0 && g.query.MayMatch == nil {
+		g.size = min(g.size, g.query.Limit)
+	}
+	return err
 }
 
 func (g *groupRead) addLeaf(c *column) error {
@@ -154,8 +186,8 @@ func (g *groupRead) fetchFirstWindows(ctx context.Context, firstRow int64) error
 	for i, c := range g.leaves {
 		c.cursor.stream.fetched, parts = slices.Clone(parts[:counts[i]]), parts[counts[i]:]
 	}
-	// The dictionaries outlive the context that eachLeaf gives.
-	return g.eachLeaf(ctx, func(_ context.Context, c *column) error {
+	// The dictionaries outlive the context that each gives.
+	return g.each(ctx, g.leaves, func(_ context.Context, c *column) error {
 		s, rest := &c.cursor.stream, deferred[c]
 		if rest == nil {
 			return nil
@@ -179,11 +211,11 @@ func (g *groupRead) bytesForLimit(dataBytes int64) int64 {
 	return max(int64(min(margin*(page+perRow*float64(g.query.Limit)), windowBytes)), minWindowBytes)
 }
 
-// eachLeaf runs work on the leaves concurrently, and names the one that fails.
-func (g *groupRead) eachLeaf(ctx context.Context, work func(context.Context, *column) error) error {
+// each runs work on leaves concurrently, and names the one that fails.
+func (g *groupRead) each(ctx context.Context, leaves []*column, work func(context.Context, *column) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(concurrentColumns)
-	for _, c := range g.leaves {
+	for _, c := range leaves {
 		group.Go(func() (err error) {
 			defer func() {
 				if _, coded := errors.AsType[*api.Error](err); err != nil && !coded {
@@ -198,11 +230,10 @@ func (g *groupRead) eachLeaf(ctx context.Context, work func(context.Context, *co
 }
 
 func (g *groupRead) batch(ctx context.Context, first int64, rows int) (batch datafile.Batch, err error) {
-	defer recovered(&err)
 	if err := progress.Check(ctx); err != nil {
 		return batch, err
 	}
-	err = g.eachLeaf(ctx, func(ctx context.Context, c *column) (err error) {
+	err = g.each(ctx, g.leaves, func(ctx context.Context, c *column) (err error) {
 		if err := c.cursor.seek(ctx, first, g.step); err != nil {
 			return err
 		}

@@ -20,13 +20,31 @@ func (r *reader) chunkStats(c *column, meta *chunkMetadata) values.Stats {
 	} else if recorded.Nulls.Valid {
 		stats.Nulls = recorded.Nulls.V
 	}
+	stats.Lower, stats.Upper = r.recordedBounds(c, recorded)
+	return stats
+}
+
+// headerStats narrows a chunk's statistics by the header of the leaf's current page.
+func (r *reader) headerStats(c *column, chunk values.Stats) values.Stats {
+	_, header, _ := c.cursor.page.describe()
+	if len(header.Max)+len(header.MaxValue) == 0 {
+		return chunk
+	}
+	lower, upper := r.recordedBounds(c, statistics{SignedMin: header.Min, SignedMax: header.Max, Min: header.MinValue, Max: header.MaxValue})
+	if lower != nil {
+		chunk.Lower, chunk.Upper = lower, upper
+	}
+	return chunk
+}
+
+func (r *reader) recordedBounds(c *column, recorded statistics) (lower, upper any) {
 	switch {
 	case recorded.Min != nil && recorded.Max != nil && r.ordersByType(c.node):
-		stats.Lower, stats.Upper = c.bounds(recorded.Min, recorded.Max)
+		return c.bounds(recorded.Min, recorded.Max)
 	case recorded.SignedMin != nil && recorded.SignedMax != nil && sortsSigned(c.node):
-		stats.Lower, stats.Upper = c.bounds(recorded.SignedMin, recorded.SignedMax)
+		return c.bounds(recorded.SignedMin, recorded.SignedMax)
 	}
-	return stats
+	return nil, nil
 }
 
 // sortsSigned reports whether the signed comparison of older writers is right.
@@ -48,7 +66,8 @@ func (r *reader) ordersByType(leaf *node) bool {
 			return false
 		}
 	}
-	return r.meta.ColumnOrders[leaf.leaf].Value != nil && leaf.physical() != format.Int96
+	order := r.meta.ColumnOrders[leaf.leaf]
+	return (order.ByType.Valid || order.TotalFloat.Valid) && leaf.physical() != format.Int96
 }
 
 // bounds decodes a pair of bounds as the rows are decoded, into the table's

@@ -17,8 +17,14 @@ type fileMetadata struct {
 	Schema       []schemaElement           `thrift:"2,required"`
 	RowGroups    []rowGroup                `thrift:"4,required"`
 	CreatedBy    string                    `thrift:"6,optional"`
-	ColumnOrders []format.ColumnOrder      `thrift:"7,optional"`
+	ColumnOrders []columnOrder             `thrift:"7,optional"`
 	Encryption   thrift.Null[unreadStruct] `thrift:"8,optional"`
+}
+
+// columnOrder has neither field for an order that is not known here.
+type columnOrder struct {
+	ByType     thrift.Null[unreadStruct] `thrift:"1,optional"`
+	TotalFloat thrift.Null[unreadStruct] `thrift:"2,optional"` // differs only in NaN and the zeros
 }
 
 type unreadStruct struct {
