@@ -1,7 +1,9 @@
 package output
 
 import (
+	"bytes"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,16 +26,16 @@ func writeCSV(w io.Writer, records array.RecordReader) error {
 		header = appendCSVField(header, EscapeFormula(field.Name))
 	}
 	return writeLines(w, records, append(header, '\n'), func(columns []arrow.Array) values.RowAppender {
-		cells := make([]values.RowAppender, len(columns))
+		cells, dense := make([]values.RowAppender, len(columns)), make([]bool, len(columns))
 		for i, column := range columns {
-			cells[i] = csvCells(fields[i].Type, column)
+			cells[i], dense[i] = csvCells(fields[i].Type, column), column.NullN() == 0
 		}
 		return func(buf []byte, row int) []byte {
 			for i, column := range columns {
 				if i > 0 {
 					buf = append(buf, ',')
 				}
-				if column.IsValid(row) {
+				if dense[i] || column.IsValid(row) {
 					buf = cells[i](buf, row)
 				}
 			}
@@ -48,7 +50,9 @@ func csvCells(t iceberg.Type, column arrow.Array) values.RowAppender {
 	case *array.Null:
 		return func(buf []byte, _ int) []byte { return buf }
 	case *array.String:
-		return func(buf []byte, row int) []byte { return appendCSVField(buf, EscapeFormula(a.Value(row))) }
+		return csvStrings(a)
+	case *array.Int32:
+		return func(buf []byte, row int) []byte { return strconv.AppendInt(buf, int64(a.Value(row)), 10) }
 	case *array.Int64:
 		return func(buf []byte, row int) []byte { return strconv.AppendInt(buf, a.Value(row), 10) }
 	case *array.Float64:
@@ -62,16 +66,27 @@ func csvCells(t iceberg.Type, column arrow.Array) values.RowAppender {
 	return func(buf []byte, row int) []byte { return appendCSVField(buf, values.Text(t, values.At(column, row))) }
 }
 
+// csvStrings searches the whole column at once for what needs quotes. Where
+// there is none, only the ends of each value are left to look at.
+func csvStrings(a *array.String) values.RowAppender {
+	all := a.ValueBytes()
+	plain := !slices.ContainsFunc([]byte(needsQuotes), func(c byte) bool { return bytes.IndexByte(all, c) >= 0 })
+	ordinary := func(c byte) bool { return '0' <= c && c <= '9' || 'A' <= c && c <= 'z' }
+	return func(buf []byte, row int) []byte {
+		text := a.Value(row)
+		if plain && text != "" && ordinary(text[0]) && ordinary(text[len(text)-1]) {
+			return append(buf, text...)
+		}
+		return appendCSVField(buf, EscapeFormula(text))
+	}
+}
+
 // needsQuotes includes semicolons and tabs, at which spreadsheets in some
 // locales would start a new cell.
-var needsQuotes = [256]bool{',': true, '"': true, '\r': true, '\n': true, ';': true, '\t': true}
+const needsQuotes = ",\"\r\n;\t"
 
 func appendCSVField(buf []byte, text string) []byte {
-	plain := text != "" && len(strings.TrimSpace(text)) == len(text)
-	for i := 0; i < len(text) && plain; i++ {
-		plain = !needsQuotes[text[i]]
-	}
-	if plain {
+	if text != "" && len(strings.TrimSpace(text)) == len(text) && !strings.ContainsAny(text, needsQuotes) {
 		return append(buf, text...)
 	}
 	buf = append(buf, '"')

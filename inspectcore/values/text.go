@@ -198,8 +198,25 @@ func AppendFloat(buf []byte, f float64) []byte {
 		return append(buf, "-Infinity"...)
 	case size != 0 && (size < 1e-6 || size >= 1e21):
 		return strconv.AppendFloat(buf, f, 'e', -1, 64)
+	case size < 1e9 && float64(uint64(size*1e6+0.5))/1e6 == size:
+		// Prices and measures need no search: no two numbers of 15 digits are the same float.
+		if math.Signbit(f) {
+			buf = append(buf, '-')
+		}
+		return appendMillionths(buf, uint64(size*1e6+0.5))
 	}
 	return strconv.AppendFloat(buf, f, 'f', -1, 64)
+}
+
+func appendMillionths(buf []byte, n uint64) []byte {
+	buf = strconv.AppendUint(buf, n/1e6, 10)
+	if n %= 1e6; n > 0 {
+		buf = append(buf, '.')
+	}
+	for ; n > 0; n = n % 1e5 * 10 {
+		buf = append(buf, byte('0'+n/1e5))
+	}
+	return buf
 }
 
 func appendDecimal(buf []byte, n decimal128.Num, scale int) []byte {

@@ -14,7 +14,8 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
-const pageBytes = 256 << 10
+// pageBytes keeps most pages within one zstd block, which compresses faster than several.
+const pageBytes = 60 << 10
 
 // field takes values apart into the levels and values of its leaves.
 type field struct {
@@ -35,6 +36,8 @@ type leaf struct {
 	reps, defs, plain []byte
 	present           int
 
+	dictionary dictionary
+
 	page, compressed []byte // kept for their memory
 
 	chunk []byte // finished pages
@@ -52,7 +55,7 @@ func (f *field) addRows(a arrow.Array, encoder *zstd.Encoder) error {
 			row++
 		}
 		for _, l := range f.leaves {
-			if l.pageSize() < pageBytes {
+			if l.pageSize() < pageBytes && !l.dictionary.spent() {
 				continue
 			}
 			if err := l.endPage(encoder); err != nil {
@@ -75,8 +78,7 @@ func (f *field) addRun(a arrow.Array, first int) (rows int) {
 		l.addFixed(a.Data(), first, rows)
 	case *array.String:
 		for i := range rows {
-			text := a.Value(first + i)
-			if l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(len(text))), text...); len(l.plain) >= pageBytes {
+			if l.addString(a.Value(first + i)); len(l.plain) >= pageBytes || l.dictionary.spent() {
 				rows = i + 1
 				break
 			}
@@ -159,9 +161,9 @@ func (l *leaf) addValue(a arrow.Array, i int) {
 			l.plain[l.present/8] |= 1 << (l.present % 8)
 		}
 	case *array.String:
-		l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(a.ValueLen(i))), a.Value(i)...)
+		l.addString(a.Value(i))
 	case *array.Binary:
-		l.plain = append(binary.LittleEndian.AppendUint32(l.plain, uint32(a.ValueLen(i))), a.Value(i)...)
+		l.plain = appendPlain(l.plain, a.ValueString(i))
 	case *array.Decimal128:
 		switch n := a.Value(i); l.physical {
 		case format.Int32:
@@ -180,7 +182,15 @@ func (l *leaf) addValue(a arrow.Array, i int) {
 	l.present++
 }
 
-func (l *leaf) pageSize() int { return len(l.plain) + len(l.defs) }
+func (l *leaf) addString(text string) {
+	if l.dictionary.closed {
+		l.plain = appendPlain(l.plain, text)
+	} else {
+		l.dictionary.add(text)
+	}
+}
+
+func (l *leaf) pageSize() int { return len(l.plain) + len(l.defs) + 4*len(l.dictionary.indices) }
 
 func (l *leaf) endPage(encoder *zstd.Encoder) error {
 	if len(l.defs) == 0 {
@@ -190,26 +200,46 @@ func (l *leaf) endPage(encoder *zstd.Encoder) error {
 	if err == nil {
 		page, err = appendLevels(page, l.defs, l.def)
 	}
+	encoding := format.Plain
+	if err == nil && len(l.dictionary.indices) > 0 {
+		encoding = format.RLEDictionary
+		page, err = l.dictionary.endPage(page)
+	}
 	if err != nil {
 		return err
 	}
-	page = append(page, l.plain...)
-	compressed := encoder.EncodeAll(page, l.compressed[:0])
-	l.page, l.compressed = page, compressed
+	l.page = append(page, l.plain...)
 	nulls := int64(len(l.defs) - l.present)
-	header, err := thrift.Marshal(new(thrift.CompactProtocol), &format.PageHeader{
-		Type: format.DataPage, UncompressedPageSize: int32(len(page)), CompressedPageSize: int32(len(compressed)),
+	l.chunk, err = l.appendPage(l.chunk, l.page, encoder, format.PageHeader{
+		Type: format.DataPage,
 		DataPageHeader: thrift.New(format.DataPageHeader{
-			NumValues: int32(len(l.defs)), Encoding: format.Plain, Statistics: format.Statistics{NullCount: nulls},
+			NumValues: int32(len(l.defs)), Encoding: encoding, Statistics: format.Statistics{NullCount: nulls},
 			DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		}),
 	})
-	l.chunk = append(append(l.chunk, header...), compressed...)
 	l.meta.NumValues += int64(len(l.defs))
 	l.meta.Statistics.NullCount += nulls
-	l.meta.TotalUncompressedSize += int64(len(header) + len(page))
 	l.reps, l.defs, l.plain, l.present = l.reps[:0], l.defs[:0], l.plain[:0], 0
 	return err
+}
+
+// dictionaryPage returns the page that must begin the chunk, if there is one.
+func (l *leaf) dictionaryPage(encoder *zstd.Encoder) ([]byte, error) {
+	if l.dictionary.len() == 0 {
+		return nil, nil
+	}
+	return l.appendPage(nil, l.dictionary.plain, encoder, format.PageHeader{
+		Type:                 format.DictionaryPage,
+		DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(l.dictionary.len()), Encoding: format.Plain}),
+	})
+}
+
+func (l *leaf) appendPage(chunk, page []byte, encoder *zstd.Encoder, header format.PageHeader) ([]byte, error) {
+	l.compressed = encoder.EncodeAll(page, l.compressed[:0])
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(page)), int32(len(l.compressed))
+	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+	l.meta.TotalUncompressedSize += int64(len(encoded) + len(page))
+	return append(append(chunk, encoded...), l.compressed...), err
 }
 
 func appendLevels(page, levels []byte, highest uint8) ([]byte, error) {

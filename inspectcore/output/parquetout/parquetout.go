@@ -1,7 +1,7 @@
 // Package parquetout streams records out as one Parquet file.
 //
-// It writes plain, zstd-compressed pages, which every reader knows, with
-// Iceberg's field ids and physical types. It takes the Thrift encoder and level
+// It writes zstd-compressed pages, plain or with a dictionary of strings, which every
+// reader knows, with Iceberg's field ids and physical types. It takes the Thrift encoder and level
 // encoding from parquet-go but not that library's writer, which would add
 // megabytes to the browser's download.
 package parquetout
@@ -79,7 +79,7 @@ func (w *writer) add(batch arrow.RecordBatch) error {
 	w.rows += batch.NumRows()
 	held := 0
 	for _, l := range w.leaves {
-		held += len(l.chunk) + l.pageSize()
+		held += len(l.chunk) + l.pageSize() + len(l.dictionary.plain)
 	}
 	if held < groupBytes && w.rows < groupRows {
 		return nil
@@ -110,24 +110,39 @@ func (w *writer) endGroup() error {
 		NumRows: w.rows, Columns: thrift.Slice[format.ColumnChunk]{}, Ordinal: int16(len(w.footer.RowGroups)),
 	}
 	for _, l := range w.leaves {
-		err := l.endPage(w.zstd)
+		meta, err := w.writeChunk(l)
 		if err != nil {
-			return err
-		}
-		meta := l.meta
-		meta.Type, meta.PathInSchema, meta.Codec = l.physical, l.path, format.Zstd
-		meta.Encoding = thrift.Slice[format.Encoding]{format.Plain, format.RLE}
-		meta.TotalCompressedSize = int64(len(l.chunk))
-		if meta.DataPageOffset, err = w.write(l.chunk); err != nil {
 			return err
 		}
 		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: meta})
 		group.TotalByteSize += meta.TotalUncompressedSize
-		l.chunk, l.meta = l.chunk[:0], format.ColumnMetaData{}
+		l.chunk, l.meta, l.dictionary = l.chunk[:0], format.ColumnMetaData{}, dictionary{}
 	}
 	w.footer.RowGroups = append(w.footer.RowGroups, group)
 	w.footer.NumRows, w.rows = w.footer.NumRows+w.rows, 0
 	return nil
+}
+
+func (w *writer) writeChunk(l *leaf) (meta format.ColumnMetaData, err error) {
+	if err := l.endPage(w.zstd); err != nil {
+		return meta, err
+	}
+	dictionary, err := l.dictionaryPage(w.zstd)
+	if err != nil {
+		return meta, err
+	}
+	meta = l.meta
+	meta.Type, meta.PathInSchema, meta.Codec = l.physical, l.path, format.Zstd
+	meta.Encoding = thrift.Slice[format.Encoding]{format.Plain, format.RLE}
+	meta.TotalCompressedSize = int64(len(dictionary) + len(l.chunk))
+	if dictionary != nil {
+		meta.Encoding = append(meta.Encoding, format.RLEDictionary)
+		if meta.DictionaryPageOffset, err = w.write(dictionary); err != nil {
+			return meta, err
+		}
+	}
+	meta.DataPageOffset, err = w.write(l.chunk)
+	return meta, err
 }
 
 func (w *writer) close() error {

@@ -2,9 +2,11 @@ package parquetout_test
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -120,6 +122,24 @@ func TestPyArrowReadsEveryType(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestStringsOutgrowTheirDictionary(t *testing.T) {
+	text := iceberg.StringType{}
+	fields := []iceberg.NestedField{{ID: 1, Name: "few", Type: text}, {ID: 2, Name: "distinct", Type: text}, {ID: 3, Name: "long", Type: text}, {ID: 4, Name: "late", Type: text}}
+	rows := make([][]any, 70_000)
+	for i := range rows {
+		rows[i] = []any{strconv.Itoa(i % 7 / 6), strconv.Itoa(i), strings.Repeat("x", 50) + strconv.Itoa(i/3), nil}
+		if i > 65_000 {
+			rows[i][3] = ""
+		}
+	}
+	var file bytes.Buffer
+	path := filepath.Join(t.TempDir(), "out.parquet")
+	if err := cmp.Or(parquetout.Write(&file, values.Records(fields, rows)), os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	filetest.Equal(t, filetest.Expected(t, filetest.Generate(t, testenv.Python(t), "testdata/read_back.py", path), "rows.arrow"), rows)
 }
 
 func TestLongAnswersAreWrittenInRowGroups(t *testing.T) {
