@@ -30,11 +30,17 @@ type bag struct {
 
 	batches []arrow.RecordBatch
 	items   []item
-	slots   []int32 // open addressing: one more than a place in items
+	slots   []slot // open addressing
 
-	bytes, peak int64 // of batches and items
-	cancelled   int   // items whose count is zero
-	encoded     []byte
+	bytes, peak int64  // of batches and items
+	cancelled   int    // items whose count is zero
+	arriving    []item // kept for its memory
+}
+
+// slot repeats part of an item's hash, so that a search passes other items without loading them.
+type slot struct {
+	item int32 // one more than its place
+	tag  uint32
 }
 
 type item struct {
@@ -44,7 +50,7 @@ type item struct {
 }
 
 const (
-	itemBytes = 56 // an item, its slots and its share of sorting
+	itemBytes = 64 // an item, its slots and its share of sorting
 	// With a key, these bits of a row's hash come from the key alone, so that
 	// the rows of an update fall into the same pass or into adjacent ones.
 	keyBits uint64 = math.MaxUint32 << 32
@@ -52,37 +58,23 @@ const (
 
 func (b *bag) isFirst() bool { return b.low == 0 }
 
-func (b *bag) keyArrays(batch arrow.RecordBatch) []arrow.Array {
+func (b *bag) keysOf(batch arrow.RecordBatch) rows.Keys {
 	arrays := make([]arrow.Array, len(b.key))
 	for i, column := range b.key {
 		arrays[i] = column.In(batch)
 	}
-	return arrays
+	return rows.NewKeys(arrays)
 }
 
 // add counts each row of the batch once, as inserted (1) or deleted (-1).
 func (b *bag) add(batch arrow.RecordBatch, sign int64) {
-	columns, keys := batch.Columns(), b.keyArrays(batch)
 	first := len(b.items)
-	for row := range int(batch.NumRows()) {
-		var hash uint64
-		if b.key != nil {
-			b.encoded = rows.AppendRowKey(b.encoded[:0], keys, row)
-			if hash = xxhash.Sum64(b.encoded) & keyBits; !b.isFirst() && (hash > b.high || hash|^keyBits < b.low) {
-				continue
-			}
-		}
-		b.encoded = rows.AppendRowKey(b.encoded[:0], columns, row)
-		if whole := xxhash.Sum64(b.encoded); b.key != nil {
-			hash |= whole &^ keyBits
-		} else {
-			hash = whole
-		}
-		switch place := (order.Place{Row: int32(row)}); {
-		case b.isFirst() && hash > b.high:
-			b.rest.add(item{hash, maphash.Bytes(b.seed, b.encoded), sign, place})
-		case b.isFirst() || b.low <= hash && hash <= b.high && !b.rest.settled(hash):
-			b.count(item{hash, maphash.Bytes(b.seed, b.encoded), sign, place})
+	for _, row := range b.identify(batch, sign) {
+		switch {
+		case b.isFirst() && row.hash > b.high:
+			b.rest.add(row)
+		case b.isFirst() || b.low <= row.hash && row.hash <= b.high && !b.rest.settled(row.hash):
+			b.count(row)
 		}
 	}
 	b.keep(batch, b.items[first:])
@@ -91,14 +83,36 @@ func (b *bag) add(batch arrow.RecordBatch, sign int64) {
 	}
 }
 
+// identify hashes the rows that may belong in this pass. Doing that for all of
+// them first lets the look-ups that follow wait for memory together.
+func (b *bag) identify(batch arrow.RecordBatch, sign int64) []item {
+	columns, keys := rows.NewKeys(batch.Columns()), b.keysOf(batch)
+	var encoded []byte
+	b.arriving = b.arriving[:0]
+	for row := range int(batch.NumRows()) {
+		var hash, fromKey uint64
+		if b.key != nil {
+			encoded, fromKey = keys.Append(encoded[:0], row), keyBits
+			hash = xxhash.Sum64(encoded) & keyBits
+			if !b.isFirst() && (hash > b.high || hash|^keyBits < b.low || b.rest.settled(hash)) {
+				continue
+			}
+		}
+		encoded = columns.Append(encoded[:0], row)
+		hash |= xxhash.Sum64(encoded) &^ fromKey
+		b.arriving = append(b.arriving, item{hash, maphash.Bytes(b.seed, encoded), sign, order.Place{Row: int32(row)}})
+	}
+	return b.arriving
+}
+
 func (b *bag) count(row item) {
-	if 2*len(b.items) >= len(b.slots) {
+	if 4*len(b.items) >= 3*len(b.slots) {
 		b.index(max(2*len(b.slots), 64))
 	}
-	slot := b.slot(row.hash)
-	for ; b.slots[slot] != 0; slot = (slot + 1) & (len(b.slots) - 1) {
-		it := &b.items[b.slots[slot]-1]
-		if it.hash != row.hash || it.check != row.check {
+	at := b.home(row.hash)
+	for ; b.slots[at].item != 0; at = (at + 1) & (len(b.slots) - 1) {
+		it := &b.items[b.slots[at].item-1]
+		if b.slots[at].tag != uint32(row.check) || it.hash != row.hash || it.check != row.check {
 			continue
 		}
 		if it.count == 0 {
@@ -110,22 +124,22 @@ func (b *bag) count(row item) {
 		return
 	}
 	b.items = append(b.items, row)
-	b.slots[slot] = int32(len(b.items))
+	b.slots[at] = slot{int32(len(b.items)), uint32(row.check)}
 }
 
-// slot mixes the hash, since a pass holds only a narrow range of them.
-func (b *bag) slot(hash uint64) int {
+// home mixes the hash, since a pass holds only a narrow range of them.
+func (b *bag) home(hash uint64) int {
 	return int(hash * 0x9e3779b97f4a7c15 >> bits.LeadingZeros64(uint64(len(b.slots)-1)))
 }
 
 func (b *bag) index(size int) {
-	b.slots = make([]int32, size)
+	b.slots = make([]slot, size)
 	for i, it := range b.items {
-		slot := b.slot(it.hash)
-		for b.slots[slot] != 0 {
-			slot = (slot + 1) & (size - 1)
+		at := b.home(it.hash)
+		for b.slots[at].item != 0 {
+			at = (at + 1) & (size - 1)
 		}
-		b.slots[slot] = int32(i + 1)
+		b.slots[at] = slot{int32(i + 1), uint32(it.check)}
 	}
 }
 

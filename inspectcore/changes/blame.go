@@ -52,6 +52,7 @@ func NewBlame(t *source.Table, r BlameRequest) (*Blame, error) {
 	if b.comparer, err = newComparer(t, selected.Schema, r.Options); err != nil {
 		return nil, err
 	}
+	b.reader = b.reader.Recalling() // one commit adds a file, and another removes it
 	b.layout = newLayout(b.fields, r.ChangeArgs, true)
 	return b, nil
 }

@@ -151,9 +151,9 @@ func TestAShuffledRewriteIsReadAtMostTwice(t *testing.T) {
 			all[i] = row{1: int32(i), 2: "new"}
 		}
 		model.Append(all...)
-		shuffled, want := rand.New(rand.NewPCG(1, 1)).Perm(n), []string{`[9,"new",null,"UPDATE_BEFORE"]`, `[9,"paid",null,"UPDATE_AFTER"]`}
+		shuffled, want := rand.New(rand.NewPCG(1, 1)).Perm(n), []string{`[8,"new",null,"UPDATE_BEFORE"]`, `[8,"paid",null,"UPDATE_AFTER"]`}
 		model.CopyOnWrite(func(r row) ([]row, bool) {
-			if r[1] = int32(shuffled[r[1].(int32)]); changed > 0 && r[1] == int32(9) {
+			if r[1] = int32(shuffled[r[1].(int32)]); changed > 0 && r[1] == int32(8) {
 				r[2] = "paid"
 			}
 			return []row{r}, true

@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -190,11 +189,11 @@ func (d *Diff) Totals(ctx context.Context) (api.DiffTotals, error) {
 
 func (d *Diff) tally(changes chunks, totals *api.DiffTotals) error {
 	byColumn := make([]int64, len(d.fields))
-	var cells cellComparer
 	for part, err := range changes {
 		if err != nil {
 			return err
 		}
+		cells := cellComparer{batch: part.batch}
 		for row, k := range part.kinds {
 			switch k {
 			case inserted:
@@ -203,7 +202,7 @@ func (d *Diff) tally(changes chunks, totals *api.DiffTotals) error {
 				totals.Deleted++
 			case before:
 				totals.Updated++
-				for _, column := range cells.changed(part.batch, row) {
+				for _, column := range cells.changed(row) {
 					byColumn[column]++
 				}
 			}
@@ -223,22 +222,4 @@ func idOf(s *metadata.Snapshot) string {
 		return ""
 	}
 	return api.ID(s.ID)
-}
-
-// cellComparer holds the buffers for comparing the two rows of an update.
-type cellComparer struct {
-	was, is []byte
-	columns []int
-}
-
-// changed lists the columns in which a row differs from the next. The list lasts until the next call.
-func (c *cellComparer) changed(batch arrow.RecordBatch, row int) []int {
-	c.columns = c.columns[:0]
-	for i, column := range batch.Columns() {
-		c.was, c.is = values.AppendKey(c.was[:0], column, row), values.AppendKey(c.is[:0], column, row+1)
-		if !bytes.Equal(c.was, c.is) {
-			c.columns = append(c.columns, i)
-		}
-	}
-	return c.columns
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/bergscope/bergscope/inspectcore/order"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/rows"
@@ -60,14 +58,14 @@ func (e *emitter) all() bool {
 		e.yield(chunk{}, err)
 		return false
 	}
-	keyArrays := make([][]arrow.Array, len(b.batches))
+	batchKeys := make([]rows.Keys, len(b.batches))
 	for i, batch := range b.batches {
-		keyArrays[i] = b.keyArrays(batch)
+		batchKeys[i] = b.keysOf(batch)
 	}
 	var group []item
 	var key, previous []byte
 	for _, p := range places {
-		if key = rows.AppendRowKey(key[:0], keyArrays[p.Batch], int(p.Row)); !bytes.Equal(key, previous) {
+		if key = batchKeys[p.Batch].Append(key[:0], int(p.Row)); !bytes.Equal(key, previous) {
 			e.sameKey(group)
 			group, key, previous = group[:0], previous, key
 		}

@@ -13,7 +13,8 @@ func newLedger(memory int64) *ledger {
 	return &ledger{make([]uint64, 1<<(bits.Len64(uint64(memory/share)|1)-1))}
 }
 
-func (l *ledger) bucket(hash uint64) *uint64 { return &l.sums[hash&uint64(len(l.sums)-1)] }
+// bucket goes by the bits that a key gives, so a later pass need not hash the rest of a settled row.
+func (l *ledger) bucket(hash uint64) *uint64 { return &l.sums[hash>>32&uint64(len(l.sums)-1)] }
 
 func (l *ledger) add(it item) { *l.bucket(it.hash) += uint64(it.count) * it.check }
 

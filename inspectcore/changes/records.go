@@ -142,7 +142,7 @@ func oldCells(part chunk, shown []int32) []arrow.Array {
 	for i, column := range part.batch.Columns() {
 		olds[i] = values.NewBuilder(column.DataType())
 	}
-	var cells cellComparer
+	cells := cellComparer{batch: part.batch}
 	var list []byte
 	for line, row := range shown {
 		if part.kinds[row] != after {
@@ -150,7 +150,7 @@ func oldCells(part chunk, shown []int32) []arrow.Array {
 			continue
 		}
 		list = list[:0]
-		for _, i := range cells.changed(part.batch, int(row)-1) {
+		for _, i := range cells.changed(int(row) - 1) {
 			list = strconv.AppendInt(append(list, ','), int64(i), 10)
 			olds[i].AppendNulls(line - olds[i].Len())
 			values.Append(olds[i], values.At(part.batch.Column(i), int(row)-1))

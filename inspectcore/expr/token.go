@@ -42,7 +42,8 @@ func (p place) mark(err *api.Error) *api.Error {
 		return err
 	}
 	const context = 60
-	before, after := []rune(p.source[:p.offset]), []rune(p.source[p.offset:])
+	const bytes = (context + 2) * utf8.UTFMax // a filter may be long, and have many names that are tried as columns
+	before, after := []rune(p.source[max(p.offset-bytes, 0):p.offset]), []rune(p.source[p.offset:min(p.offset+bytes, len(p.source))])
 	if len(before) > context {
 		before = append([]rune{'…'}, before[len(before)-context:]...)
 	}

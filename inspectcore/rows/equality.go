@@ -157,7 +157,7 @@ func (r *Reader) readKeys(ctx context.Context, d *manifest.Entry, index *keyInde
 	// A key that the filter rules out can delete only rows that the filter drops anyway.
 	relevant := r.query.Filter.Over(index.columns)
 	return file.each(ctx, func(batch arrow.RecordBatch) error {
-		keys, err := index.keyArrays(fields, batch)
+		keys, err := index.keysOf(fields, batch)
 		if err != nil {
 			return err
 		}
@@ -166,12 +166,12 @@ func (r *Reader) readKeys(ctx context.Context, d *manifest.Entry, index *keyInde
 	})
 }
 
-func (x *keyIndex) add(keys []arrow.Array, rows []int32, file *keyFile) {
+func (x *keyIndex) add(keys Keys, rows []int32, file *keyFile) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	var key []byte
 	for _, row := range rows {
-		key = AppendRowKey(key[:0], keys, int(row))
+		key = keys.Append(key[:0], int(row))
 		x.links = append(x.links, keyLink{file.number, x.first[string(key)]})
 		x.first[string(key)] = int32(len(x.links))
 	}
@@ -185,8 +185,8 @@ func (x *keyIndex) addTo(fields []iceberg.NestedField) []iceberg.NestedField {
 	return fields
 }
 
-// keyArrays finds the key's columns in a batch of the fields.
-func (x *keyIndex) keyArrays(fields []iceberg.NestedField, batch arrow.RecordBatch) ([]arrow.Array, error) {
+// keysOf finds the key's columns in a batch of the fields.
+func (x *keyIndex) keysOf(fields []iceberg.NestedField, batch arrow.RecordBatch) (Keys, error) {
 	keys := make([]arrow.Array, len(x.columns))
 	for i, column := range x.columns {
 		keys[i] = expr.ByID(fields, column.Field().ID).In(batch)
@@ -197,27 +197,19 @@ func (x *keyIndex) keyArrays(fields []iceberg.NestedField, batch arrow.RecordBat
 			}
 		}
 	}
-	return keys, nil
+	return NewKeys(keys), nil
 }
 
 // mark sets deleted for those of the rows whose key one of the test's files holds.
-func (t keyTest) mark(keys []arrow.Array, rows []int32, deleted []bool) {
+func (t keyTest) mark(keys Keys, rows []int32, deleted []bool) {
 	t.index.mu.RLock()
 	defer t.index.mu.RUnlock()
 	var key []byte
 	for _, row := range rows {
-		key = AppendRowKey(key[:0], keys, int(row))
+		key = keys.Append(key[:0], int(row))
 		for at := t.index.first[string(key)]; at > 0 && !deleted[row]; at = t.index.links[at-1].next {
 			file := int(t.index.links[at-1].file)
 			deleted[row] = file < len(t.files) && t.files[file]
 		}
 	}
-}
-
-// AppendRowKey appends bytes that identify one row of the columns. Null equals null.
-func AppendRowKey(buf []byte, columns []arrow.Array, row int) []byte {
-	for _, column := range columns {
-		buf = values.AppendKey(buf, column, row)
-	}
-	return buf
 }

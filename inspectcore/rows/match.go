@@ -141,17 +141,16 @@ func (m matcher) lacking(field iceberg.NestedField) (*binding, error) {
 		return b, nil
 	}
 	// A partition value inside a struct shows that the struct was there.
+	members, present := make([]any, len(t.FieldList)), false
 	for i, member := range t.FieldList {
 		child, err := m.lacking(member)
 		if err != nil {
 			return nil, err
 		}
-		if child.how == FromPartition && child.constant != nil {
-			if b.constant == nil {
-				b.how, b.constant = FromPartition, make([]any, len(t.FieldList))
-			}
-			b.constant.([]any)[i] = child.constant
-		}
+		members[i], present = child.constant, present || child.how == FromPartition && child.constant != nil
+	}
+	if present {
+		b.how, b.constant = FromPartition, members
 	}
 	return b, nil
 }

@@ -70,6 +70,7 @@ type Reader struct {
 
 	positionFiles *sync.Map // path → *lazy[positionsByFile]
 	keyIndexes    *sync.Map // equality ids → *keyIndex
+	recall        *recall
 }
 
 // NewReader prepares a query.
@@ -87,6 +88,14 @@ func (r *Reader) Eager() *Reader {
 	eager := *r
 	eager.query.Eager = true
 	return &eager
+}
+
+// Recalling returns a reader for a caller that may read each file twice. Where the
+// filter leaves few rows, it keeps them for the second time. The caller must not release its batches.
+func (r *Reader) Recalling() *Reader {
+	recalling := *r
+	recalling.recall = &recall{parts: map[partID][]arrow.RecordBatch{}}
+	return &recalling
 }
 
 // Schema is that of the batches.
@@ -133,13 +142,13 @@ func (r *Reader) Read(ctx context.Context, tasks Tasks) values.Stream {
 					if !yield(pacedPart{part, pace.wanted()}, nil) {
 						return
 					}
-					pace.parts++
+					pace.parts, pace.searched = pace.parts+1, pace.searched+part.split.Rows
 				}
 				pace.files++
 				progress.Step(ctx, "data files", pace.files, pace.planned)
 			}
 		}
-		read := func(ctx context.Context, p pacedPart) values.Stream { return p.read(ctx, p.wantedRows) }
+		read := func(ctx context.Context, p pacedPart) values.Stream { return r.recall.read(ctx, p.part, p.wantedRows) }
 		for batch, err := range parallel.Flatten(ctx, parts, pace.partsAhead, batchesAhead, read) {
 			if err == nil && batch.NumRows() == 0 {
 				continue
@@ -214,7 +223,7 @@ const (
 // and further the more it has taken. Only the caller's goroutine touches it.
 type pace struct {
 	query                 Query
-	rows                  int64
+	rows, searched        int64 // that were given, and in the parts begun
 	files, parts, planned int
 	partBytes             int64 // of the latest part
 }
@@ -235,7 +244,7 @@ func (p *pace) partsAhead() int {
 }
 
 func (p *pace) ahead(done, most int) int {
-	if p.bulk() {
+	if searching := p.searched >= bulkRows && p.rows < p.wanted()/20; searching || p.bulk() {
 		return most
 	}
 	return min(done/2, most)

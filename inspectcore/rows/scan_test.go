@@ -161,6 +161,29 @@ func TestAShardHoldsTheSameRowGroupsInAnyPlanningOrder(t *testing.T) {
 	}
 }
 
+func TestARecallingReaderFetchesAFileOnceForTwoReads(t *testing.T) {
+	model, random := tabletest.New(t, 2, tabletest.Field(1, "id", long), tabletest.Field(2, "noise", long)), rand.New(rand.NewPCG(1, 1))
+	all := make([]row, 15_000)
+	for i := range all {
+		all[i] = row{1: int64(i), 2: random.Int64()}
+	}
+	model.FileRows, model.GroupRows = len(all), len(all)
+	model.Append(all...)
+	table, reads := model.Watch()
+	scan, err := rows.NewScan(table, rows.Request{Where: "id = 7"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader := rows.NewReader(table, rows.Query{Columns: scan.Columns, Filter: scan.Filter}).Recalling()
+	for _, fetches := range []bool{true, false, true} {
+		before := reads.Bytes()
+		got, err := tabletest.Collect(reader.Read(t.Context(), rows.Plan(t.Context(), table, scan.Selection.Snapshot, rows.PlanOptions{})))
+		if err != nil || !cmp.Equal(got, [][]any{{int64(7), all[7][2]}}) || reads.Bytes() > before != fetches {
+			t.Errorf("got %v, %v, for %d bytes", got, err, reads.Bytes()-before)
+		}
+	}
+}
+
 func TestCountIsNotTakenFromTheManifest(t *testing.T) {
 	model := tabletest.New(t, 2, tabletest.Field(1, "id", long))
 	path := model.Append(row{1: int64(1)}).Added[0]

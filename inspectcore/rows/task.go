@@ -212,7 +212,7 @@ func (t *openTask) keep(d deletions, deletedOnes bool, batch arrow.RecordBatch, 
 		deleted[int64(positions.Next())-firstRow] = true
 	}
 	for _, test := range d.keys {
-		keys, err := test.index.keyArrays(t.fields, batch)
+		keys, err := test.index.keysOf(t.fields, batch)
 		if err != nil {
 			return nil, api.Damaged(t.entry.Path, "data file", err)
 		}

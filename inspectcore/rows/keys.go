@@ -1,0 +1,98 @@
+package rows
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+// Keys identifies the rows of some columns by bytes, which are equal where
+// those of values.AppendKey are. It settles each column's layout once, since a
+// call for each cell was most of a diff's time. A part of it is the Keys of those columns.
+type Keys []keyColumn
+
+// keyColumn has words, data with offsets or a width, or else only the array.
+type keyColumn struct {
+	arrow.Array
+	hasNulls bool
+	words    []uint64
+	data     []byte
+	offsets  []int32
+	width    int
+}
+
+// NewKeys prepares columns of one length.
+func NewKeys(columns []arrow.Array) Keys {
+	keys := make(Keys, len(columns))
+	for i, column := range columns {
+		c := &keys[i]
+		if c.Array, c.hasNulls = column, column.NullN() > 0; column.NullN() == column.Len() {
+			continue // it may have no buffers
+		}
+		switch data := column.Data(); column.(type) {
+		case *array.Int64, *array.Time64, *array.Timestamp:
+			c.words = arrow.GetValues[uint64](data, 1)
+		case *array.Int32, *array.Date32:
+			c.words = make([]uint64, column.Len())
+			for row, n := range arrow.GetValues[uint32](data, 1) {
+				c.words[row] = uint64(n)
+			}
+		case *array.Float32:
+			c.words = floatWords(arrow.GetValues[float32](data, 1))
+		case *array.Float64:
+			c.words = floatWords(arrow.GetValues[float64](data, 1))
+		case *array.String, *array.Binary:
+			if c.offsets = arrow.GetOffsets[int32](data, 1); data.Buffers()[2] != nil {
+				c.data = data.Buffers()[2].Bytes()
+			}
+		case *array.Decimal128, *array.FixedSizeBinary:
+			c.width = column.DataType().(arrow.FixedWidthDataType).Bytes()
+			c.data = data.Buffers()[1].Bytes()[data.Offset()*c.width:]
+		}
+	}
+	return keys
+}
+
+// floatWords gives every NaN the same bits.
+func floatWords[T float32 | float64](floats []T) []uint64 {
+	words := make([]uint64, len(floats))
+	for i, f := range floats {
+		if words[i] = math.Float64bits(float64(f)); math.IsNaN(float64(f)) {
+			words[i] = math.MaxUint64
+		}
+	}
+	return words
+}
+
+// Append appends the bytes of one row. Null equals null.
+func (k Keys) Append(buf []byte, row int) []byte {
+	const null, present = 0, 1
+	for i := range k {
+		switch c := &k[i]; {
+		case c.hasNulls && c.IsNull(row):
+			buf = append(buf, null)
+		case c.words != nil:
+			buf = binary.LittleEndian.AppendUint64(append(buf, present), c.words[row])
+		case c.offsets != nil:
+			value := c.data[c.offsets[row]:c.offsets[row+1]]
+			buf = append(binary.LittleEndian.AppendUint32(append(buf, present), uint32(len(value))), value...)
+		case c.width > 0:
+			buf = append(append(buf, present), c.data[row*c.width:][:c.width]...)
+		default:
+			buf = values.AppendKey(buf, c.Array, row)
+		}
+	}
+	return buf
+}
+
+// AppendRowKey joins the values.AppendKey of each column for one row.
+func AppendRowKey(buf []byte, columns []arrow.Array, row int) []byte {
+	for _, column := range columns {
+		buf = values.AppendKey(buf, column, row)
+	}
+	return buf
+}
