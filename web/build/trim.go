@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,10 +18,9 @@ type trim struct {
 	edits  []edit
 }
 
-// edit replaces a pattern in a file or, with no pattern, removes the file.
+// edit replaces a pattern in a file. With no pattern it writes the replacement
+// as the file or, with neither, removes the files that match.
 type edit struct{ file, pattern, replacement string }
-
-func withoutInit(file string) edit { return edit{file, `func init\(\)`, "func _()"} }
 
 // programTrims spare every command the parsing of Substrait's function
 // definitions, which takes longer than most commands do and which only writes can need.
@@ -42,22 +43,20 @@ func browserTrims() []trim {
 	return []trim{
 		{"github.com/apache/iceberg-go", []edit{
 			{file: "internal/mock_fs.go"}, // testify, and through it net/http and TLS
-			// The Avro library. The engine has its own manifest decoder.
-			withoutInit("data_file_codec.go"),
-			withoutInit("internal/avro_schemas.go"),
-			{"internal/avro_schemas.go", `(?m)^(\t\w+Schema) += (mustSchema|NullableSchema)\(.*$`, "$1 *avro.Schema"},
-			{"manifest.go", `(?s)= avro\.MustSchemaFor\[.*?\n\)`, "*avro.Schema"},
+			// All that uses the Avro library. The engine has its own manifest decoder.
+			{file: "manifest*.go"},
+			{file: "data_file_*.go"},
+			{file: "schema_conversions.go"},
+			{file: "internal/avro_schemas.go"},
+			{file: "table/dv/dv_writer.go"},
+			{file: "manifest.go", replacement: bareDataFile},
 		}},
 		// Extension types for reading Arrow streams.
-		{"github.com/geoarrow/geoarrow-go", []edit{withoutInit("extension.go")}},
-		// The encoder, which only Arrow's JSON methods name. They get the standard one.
-		{"github.com/goccy/go-json", []edit{
-			withoutInit("json.go"),
-			withoutInit("internal/encoder/run/run.go"),
-			{"json.go", `return MarshalWithOption\(v\)`, "return json.Marshal(v)"},
-			{"encode.go", `import \(`, `import ("encoding/json"`},
-			{"encode.go", `return e\.EncodeWithOption\(v\)`, "return json.NewEncoder(e.w).Encode(v)"},
-		}},
+		{"github.com/geoarrow/geoarrow-go", []edit{{"extension.go", `func init\(\)`, "func _()"}}},
+		// A faster twin of encoding/json, which only Arrow's JSON methods name. They get the standard one.
+		{"github.com/goccy/go-json", []edit{{file: "*.go"}, {file: "json.go", replacement: standardJSON}}},
+		// The HTTP middleware, with net/http and TLS.
+		{"github.com/andybalholm/brotli", []edit{{file: "http.go"}}},
 		// The server side, with net/http and TLS.
 		{"github.com/maxence-charriere/go-app/v10", []edit{
 			{file: "pkg/app/http.go"},
@@ -66,6 +65,28 @@ func browserTrims() []trim {
 		}},
 	}
 }
+
+// bareDataFile is what the deletion vector package needs in order to compile.
+const bareDataFile = `package iceberg
+
+import "github.com/apache/iceberg-go/internal"
+
+const PuffinFile = "PUFFIN"
+
+type DataFile interface { internal.DataFilePointers; FilePath() string; FileFormat() string; Count() int64 }
+`
+
+const standardJSON = `package json
+
+import "encoding/json"
+
+type (
+	Decoder = json.Decoder; Encoder = json.Encoder; Token = json.Token; Delim = json.Delim; Number = json.Number
+	Marshaler = json.Marshaler; Unmarshaler = json.Unmarshaler; RawMessage = json.RawMessage; UnmarshalTypeError = json.UnmarshalTypeError
+)
+
+var Marshal, Unmarshal, NewDecoder, NewEncoder = json.Marshal, json.Unmarshal, json.NewDecoder, json.NewEncoder
+`
 
 // trimmedModFile returns a go.mod that names the trimmed copies, which it keeps in cacheDir.
 func trimmedModFile(ctx context.Context, cacheDir string, trims []trim) (string, error) {
@@ -108,16 +129,20 @@ func (t trim) copyInto(ctx context.Context, cacheDir string) (string, error) {
 		return "", err
 	}
 	for _, e := range t.edits {
-		if err := e.apply(filepath.Join(draft, e.file)); err != nil {
+		if err := e.apply(draft); err != nil {
 			return "", err
 		}
 	}
 	return dir, os.Rename(draft, dir)
 }
 
-func (e edit) apply(path string) error {
-	if e.pattern == "" {
-		return os.Remove(path)
+func (e edit) apply(dir string) error {
+	path := filepath.Join(dir, e.file)
+	switch {
+	case e.pattern == "" && e.replacement == "":
+		return e.remove(dir)
+	case e.pattern == "":
+		return os.WriteFile(path, []byte(e.replacement), 0o644)
 	}
 	source, err := os.ReadFile(path)
 	if err != nil {
@@ -125,7 +150,22 @@ func (e edit) apply(path string) error {
 	}
 	edited := regexp.MustCompile(e.pattern).ReplaceAll(source, []byte(e.replacement))
 	if bytes.Equal(edited, source) {
-		return fmt.Errorf("nothing in %s matches %s: update web/build/trim.go for this version", e.file, e.pattern)
+		return e.outdated()
 	}
 	return os.WriteFile(path, edited, 0o644)
+}
+
+func (e edit) remove(dir string) error {
+	names, err := fs.Glob(os.DirFS(dir), e.file)
+	if len(names) == 0 {
+		return e.outdated()
+	}
+	for _, name := range names {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+	}
+	return err
+}
+
+func (e edit) outdated() error {
+	return fmt.Errorf("nothing matches %s %s: update web/build/trim.go for this version", e.file, e.pattern)
 }
