@@ -45,7 +45,8 @@ func (s *Server) page(w http.ResponseWriter, r *http.Request) {
 	// The system's own table of types may lack these, or have them wrong.
 	switch path.Ext(name) {
 	case ".gz":
-		w.Header().Set("Content-Type", "application/gzip")
+		w.Header().Set("Content-Type", "application/wasm")
+		w.Header().Set("Content-Encoding", "gzip") // the browser then keeps the code that it compiles
 	case ".js":
 		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
 	}

@@ -1,12 +1,11 @@
 // Starts the page, and gives its Go code what app/client needs of the browser.
-import "./wasm_exec.js";
 import { Engine } from "./engine.js";
 import { BergscopeError, detailsOf } from "./failure.js";
 import { fetchBytes } from "./fetch.js";
 import { files } from "./files.js";
 import { Folders } from "./folders.js";
 import { joinHost } from "./frame.js";
-import { compile } from "./wasm.js";
+import { compile, run } from "./wasm.js";
 
 /** @type {(kind: string, value?: unknown) => void} */
 let listener = () => {};
@@ -56,8 +55,7 @@ async function start() {
     listen: (heard) => (listener = heard),
   };
 
-  const go = new Go();
-  await go.run(await WebAssembly.instantiate(await pageModule, go.importObject));
+  await run(await pageModule, 96);
   throw new BergscopeError({ code: "internal", cause: "the page stopped unexpectedly", next: "Reload it." });
 }
 

@@ -1,11 +1,10 @@
 // Runs the engine in a Web Worker. The first message names the module, which is
 // inflated and compiled here, while the page's thread starts the page.
-import "./wasm_exec.js";
 import { borrow, recycle } from "./buffers.js";
 import { detailsOf } from "./failure.js";
 import { fetchBytes } from "./fetch.js";
 import { link } from "./rpc.js";
-import { compile } from "./wasm.js";
+import { compile, run } from "./wasm.js";
 
 /** What Go wrote to stderr: the reason, if it dies. */
 let lastWords = "";
@@ -17,20 +16,6 @@ function die(reason) {
 
 self.addEventListener("unhandledrejection", (event) => die(event.reason));
 self.addEventListener("error", (event) => die(event.message));
-
-/**
- * Go grows its memory 4 MB at a time, and each time the browser may collect
- * its own garbage. Pages cost nothing until they are touched.
- * @param {WebAssembly.Memory} memory
- */
-function reserveHeap(memory) {
-  const pages = (384 << 20) / 65536;
-  try {
-    memory.grow(pages);
-  } catch {
-    // A small device refuses, and Go grows it as needed.
-  }
-}
 
 /**
  * Starts a request that the engine is about to make, and returns a fetchBytes
@@ -84,11 +69,7 @@ async function start({ data: { module, role, base, port } }) {
     if (lastWords.length < 4000) lastWords += decoder.decode(bytes);
     return bytes.length;
   };
-  const go = new Go();
-  go.env = { GOGC: "off" }; // until main has set its own pace
-  const instance = await WebAssembly.instantiate(module, go.importObject);
-  reserveHeap(/** @type {WebAssembly.Memory} */ (instance.exports.mem));
-  await go.run(instance);
+  await run(module, 384);
   die("the engine exited");
 }
 
