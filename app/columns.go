@@ -44,11 +44,7 @@ func renameInFilter(where string, renamed map[string]string) string {
 		if !ok {
 			return token
 		}
-		parts := strings.Split(name, ".")
-		for i, part := range parts {
-			parts[i] = quoteName(part)
-		}
-		return strings.Join(parts, ".")
+		return api.QuotePath(name)
 	})
 }
 
@@ -79,7 +75,7 @@ func followColumns(link api.Link, from, to []api.Field) api.Link {
 	slices.Sort(absent)
 	link.Select, link.Cast, link.Where = api.JoinList(request.Select), joinCasts(casts), renameInFilter(link.Where, renamed)
 	link.OrderBy = renameInFilter(link.OrderBy, renamed)
-	if sorted, _ := sortedBy(link.OrderBy); !strings.HasPrefix(sorted, "_") && !slices.ContainsFunc(to, func(f api.Field) bool { return quoteName(f.Name) == sorted }) {
+	if sorted, _ := sortedBy(link.OrderBy); !strings.HasPrefix(sorted, "_") && !slices.ContainsFunc(to, func(f api.Field) bool { return api.QuoteName(f.Name) == sorted }) {
 		link.OrderBy = ""
 	}
 	return link.With("absent", api.JoinList(absent))

@@ -5,12 +5,13 @@ import (
 	"maps"
 
 	"github.com/bergscope/bergscope/app/client"
+	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 const (
 	// blockRows is about what a window shows.
-	blockRows = 32
+	blockRows = 40
 	// keptBlocks is how far from the view a block stays in the page.
 	keptBlocks = 32
 	// readAhead is how many more rows a lazy result reads as its end comes near.
@@ -32,6 +33,7 @@ type feed struct {
 	matched int64
 	loaded  int64
 	done    bool
+	debut   ui.Debut // reading on would hold up the first rows
 	notes   []string
 	err     error // of the rows that this frame wants, or will next
 }
@@ -148,6 +150,7 @@ func (f *feed) ask(p *page, query api.WindowQuery, quietly bool) *answer[api.Win
 	query.Arrangement, query.Headless = f.view, f.columns != nil
 	a := load(p, key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
 	a.quiet, a.reads, a.resumable = quietly, result, f.started()
+	a.quick = !query.ToEnd && query.Offset+int64(query.Count) <= f.matched
 	f.absorb(a)
 	return a
 }
@@ -159,8 +162,8 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 	for index := from; index <= to; index++ {
 		ready = f.fetch(p, index, blockRows, false) && ready
 	}
-	if !ready {
-		return false
+	if !ready || !f.debut.Over(&p.Screen) {
+		return ready
 	}
 	if next := int64(to+1) * blockRows; !f.done || next < f.matched {
 		atEnd := int64(end) >= f.matched // the user is waiting for more rows
@@ -189,8 +192,7 @@ func (f *feed) finish(p *page) {
 	if asItComes && !f.done && f.size(0) < blockRows {
 		f.fetch(p, 0, f.size(0)+1, false)
 	}
-	// The rest waits for the first rows, which it would otherwise hold up.
-	if f.done || asItComes && f.size(0) < blockRows {
+	if f.done || asItComes && (f.size(0) < blockRows || !f.debut.Over(&p.Screen)) {
 		return
 	}
 	a := f.ask(p, api.WindowQuery{ToEnd: true}, false)

@@ -34,11 +34,15 @@ type job struct {
 
 	named  bool // by the frame being drawn
 	quiet  bool // in this frame, nobody is waiting for it
+	quick  bool // the engine has the answer at hand
 	action bool // the user asked for it, so it outlives its view
 }
 
 // Ready reports whether the job has ended well.
 func (j *job) Ready() bool { return !j.running && j.Err == nil }
+
+// isDue reports whether the job should end before a frame could be painted.
+func (j *job) isDue() bool { return j.quick && time.Since(j.started) < ui.LongestHold }
 
 // An answer is a job and its result.
 type answer[T any] struct {
@@ -75,9 +79,20 @@ func load[T any](p *page, key string, run func(context.Context) (T, error)) *ans
 // slice, a few records.
 func ask[T any](p *page, request api.Request) *answer[T] {
 	table := p.table
-	return load(p, p.tableKey("ask", request), func(ctx context.Context) (T, error) {
+	a := load(p, p.tableKey("ask", request), func(ctx context.Context) (T, error) {
 		return client.Ask[T](ctx, table, request)
 	})
+	a.quick = readsNoFile(request.Op)
+	return a
+}
+
+// readsNoFile reports whether the metadata file, which is open, answers op.
+func readsNoFile(op api.Op) bool {
+	switch op {
+	case api.OpOverview, api.OpTimeline, api.OpCommit, api.OpVersions, api.OpSchemaDiff, api.OpSpecDiff, api.OpSortOrderDiff, api.OpField:
+		return true
+	}
+	return false
 }
 
 // latest returns a's value once it is ready, and until then the one before,
@@ -99,7 +114,7 @@ func (p *page) tableKey(parts ...any) string {
 
 // act runs what the user asked for, such as a download, with progress and
 // Cancel. A failure opens a dialog; otherwise done, if any, gets the result.
-func act[T any](p *page, title string, run func(context.Context) (T, error), done func(T)) {
+func act[T any](p *page, title string, run func(context.Context) (T, error), done func(T)) *job {
 	a := start(p, p.NewID(), run, func(a *answer[T]) {
 		p.forget(a.key)
 		switch {
@@ -110,6 +125,7 @@ func act[T any](p *page, title string, run func(context.Context) (T, error), don
 		}
 	})
 	a.action, a.progress.Stage = true, title
+	return a.job
 }
 
 func start[T any](p *page, key string, run func(context.Context) (T, error), ended func(*answer[T])) *answer[T] {

@@ -10,6 +10,7 @@ package app
 import (
 	"context"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/bergscope/bergscope/app/client"
@@ -81,7 +82,14 @@ func newPage(engine *client.Client) *page {
 
 func (p *page) render() ui.Node {
 	var awaited []*job
-	p.Frame(func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
+	return p.Frame(func() (tree ui.Node, due bool) {
+		tree, awaited = p.draw()
+		return tree, slices.ContainsFunc(awaited, (*job).isDue)
+	}, func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
+}
+
+// draw builds the whole page, and returns the jobs that it is waiting for.
+func (p *page) draw() (tree ui.Node, awaited []*job) {
 	p.site = load(p, "site", p.client.Site)
 	if link, ok := p.onlyTable(); ok && p.linkErr == nil {
 		p.replace(link)
@@ -95,7 +103,7 @@ func (p *page) render() ui.Node {
 	return ui.Div("app", top, navigator,
 		ui.El("main", "", p.drawTabs(), p.drawBanners(), ui.Keyed(p.viewID, ui.Pane(content).Class("view")), p.drawer.draw(p)).
 			Aria("busy", true).TabIndex(-1), // setBusy has the last word
-		p.drawStatusLine(awaited), overlays)
+		p.drawStatusLine(awaited), overlays), awaited
 }
 
 // guarded keeps a fault in one pane from taking the page with it.

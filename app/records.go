@@ -109,7 +109,7 @@ func (r *records) headings(l listing) []ui.Column {
 		if l.Request.Op == api.OpRows && column.FieldID > 0 {
 			heading.ID = strconv.Itoa(column.FieldID)
 		}
-		if quoteName(column.Name) == sorted {
+		if api.QuoteName(column.Name) == sorted {
 			heading.Sorted = map[bool]string{false: "ascending", true: "descending"}[descending]
 		}
 		r.heads = append(r.heads, heading)
@@ -226,7 +226,7 @@ func sortedBy(orderBy string) (name string, descending bool) {
 // selecting returns the link with other columns, unsorted if its order's is not among them.
 func selecting(link api.Link, columns []string) api.Link {
 	sorted, _ := sortedBy(link.OrderBy)
-	if columns != nil && !slices.ContainsFunc(columns, func(name string) bool { return quoteName(name) == sorted }) {
+	if columns != nil && !slices.ContainsFunc(columns, func(name string) bool { return api.QuoteName(name) == sorted }) {
 		link.OrderBy = ""
 	}
 	return link.With("select", api.JoinList(columns))
@@ -235,20 +235,10 @@ func selecting(link api.Link, columns []string) api.Link {
 // nextOrder is what a click on a header gives: ascending, descending, unsorted.
 func nextOrder(orderBy, column string) string {
 	switch name, descending := sortedBy(orderBy); {
-	case name != quoteName(column):
-		return quoteName(column)
+	case name != api.QuoteName(column):
+		return api.QuoteName(column)
 	case !descending:
 		return name + " desc"
 	}
 	return ""
-}
-
-// quoteName spells a column's name for a filter or an order.
-func quoteName(name string) string {
-	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	const keywords = " and or not in is between like null true false asc desc "
-	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) || strings.Contains(keywords, " "+name+" ") {
-		return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-	}
-	return name
 }

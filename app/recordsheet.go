@@ -79,6 +79,7 @@ func (r *records) follow(p *page, l listing, at, column int) {
 	values := load(p, p.tableKey(f.key, "record", row.Index), func(ctx context.Context) ([]api.Value, error) {
 		return result.Record(ctx, row.Index)
 	})
+	values.quick = true
 	if values.Err != nil {
 		f.err = values.Err
 	}

@@ -117,13 +117,13 @@ func rowChoices(o *api.Overview) []ui.Choice {
 func filterExample(fields []api.Field) string {
 	for _, field := range fields {
 		if field.Depth == 0 && (field.Type == "int" || field.Type == "long") {
-			return quoteName(field.Name) + " > 100"
+			return api.QuoteName(field.Name) + " > 100"
 		}
 	}
 	if len(fields) == 0 {
 		return "id > 100"
 	}
-	return quoteName(fields[0].Name) + " IS NOT NULL"
+	return api.QuoteName(fields[0].Name) + " IS NOT NULL"
 }
 
 // castButton opens the list of casts, and a line that adds one.

@@ -62,7 +62,7 @@ func (v *scanView) listing(p *page, request api.Request) listing {
 	l.Request = request.WithArgs(api.ScanArgs{Held: true})
 	sorted, _ := sortedBy(request.OrderBy)
 	everything := request.Select == nil && !request.IgnoreCase
-	if everything && !namesStatistics(request.OrderBy) || slices.ContainsFunc(request.Select, func(name string) bool { return quoteName(name) == sorted }) {
+	if everything && !namesStatistics(request.OrderBy) || slices.ContainsFunc(request.Select, func(name string) bool { return api.QuoteName(name) == sorted }) {
 		l.View.OrderBy, l.Request.OrderBy = request.OrderBy, ""
 	}
 	unfiltered := l.Request

@@ -46,7 +46,7 @@ func (p *page) travel(selector api.Selector) {
 			p.stepper(direction)()
 			p.frame.steps = steps - direction
 		}
-	})
+	}).quick = true
 }
 
 // stepper returns what steps one snapshot in a direction, or nil at the end.

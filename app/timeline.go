@@ -14,6 +14,7 @@ import (
 // link's, and opens in the drawer.
 type timelineView struct {
 	grid     ui.Grid
+	debut    ui.Debut
 	drawer   commitDrawer
 	filter   string
 	blocks   map[int][]api.TimelineRow
@@ -49,15 +50,20 @@ func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
 	from, to := first/timelineBlock, max(end-1, 0)/timelineBlock
 	for block := from; block <= to; block++ {
 		*failed = cmp.Or(*failed, v.fetch(p, block, false).Err)
-		// These marks need the manifest lists, and the timeline stands without them.
+	}
+	if v.blocks[from] == nil || v.blocks[to] == nil {
+		return false
+	}
+	if !v.debut.Over(&p.Screen) {
+		return true
+	}
+	// These marks need the manifest lists, and the timeline stands without them.
+	for block := from; block <= to; block++ {
 		changes := ask[[]api.SpecChange](p, timelineWindow(api.OpSpecChanges, block, v.filter))
 		v.specsErr = cmp.Or(v.specsErr, changes.Err)
 		for _, change := range changes.Value {
 			v.specs[change.SnapshotID] = change
 		}
-	}
-	if v.blocks[from] == nil || v.blocks[to] == nil {
-		return false
 	}
 	for _, block := range []int{(first - timelineBlock/2) / timelineBlock, (end + timelineBlock/2) / timelineBlock} {
 		if block*timelineBlock < v.total {

@@ -70,6 +70,7 @@ type Grid struct {
 	shown           window
 	ring            ring
 	frames          int
+	placed          bool // in the document
 	widths          []int
 	fittedTo        fitting
 	fitted, dragged map[string]int // widths, by column
@@ -151,9 +152,8 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	restore := restarted || moved || g.view.left != left
 	g.shown = g.window()
 
-	leaping := !loaded && !restarted && !moved && !g.shown.overlaps(g.ring.shown) && g.ring.shown.endRow <= table.Rows && len(g.ring.slots) > 0
 	grid := Div("grid", Div("grid-head", g.drawHeader()).Attr("role", "rowgroup"),
-		Style(Div("grid-body", g.drawRows(leaping)), "height:%dpx", bodyHeight(table.Rows)).Attr("role", "rowgroup"),
+		Style(Div("grid-body", g.drawRows(s)), "height:%dpx", bodyHeight(table.Rows)).Attr("role", "rowgroup"),
 	).ID(g.id).Attr("role", "grid").TabIndex(0).Aria("label", table.Label).
 		Aria("rowcount", table.Rows+1).Aria("colcount", len(table.Columns))
 	if g.cursorShown() {
@@ -176,7 +176,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 // what is in view, and its next frame adds the rest.
 func (g *Grid) window() window {
 	w := g.view.window(g.table.Rows, g.widths)
-	if g.frames == 1 {
+	if !g.placed {
 		w.endRow = min(w.endRow, g.view.height/RowHeight+1)
 		for w.endColumn > 1 && sum(g.widths[:w.endColumn-1]) > g.view.width {
 			w.endColumn--
@@ -243,7 +243,8 @@ func (g *Grid) settle(s *Screen, restore bool) {
 	if !element.Truthy() {
 		return
 	}
-	g.orderRows(element)
+	g.placed = true
+	orderRows(element, g.ring.turn)
 	if remade := changed(element, "grid", g.id); remade || restore {
 		element.Call("scrollTo", g.view.left, g.view.top)
 	}

@@ -22,20 +22,13 @@ type rowLook struct {
 	firstColumn, endColumn int
 }
 
-// drawRows draws the window's rows. While keep holds, the rows from before stay
-// as they are: emptying and refilling them would double the cost of a jump.
-func (g *Grid) drawRows(keep bool) Node {
+// drawRows draws the window's rows.
+func (g *Grid) drawRows(s *Screen) Node {
 	r := &g.ring
-	if !keep {
-		g.turnTo(g.shown)
-	}
+	g.turnTo(s, g.shown)
 	rows := make([]Node, len(r.slots))
 	for i := range rows {
 		row, slot := r.shown.firstRow+i, (r.turn+i)%len(rows)
-		if keep {
-			rows[slot] = r.slots[slot].last()
-			continue
-		}
 		look := rowLook{content: g.frames, row: row, cursor: -1, firstColumn: r.shown.firstColumn, endColumn: r.shown.endColumn}
 		if g.table.RowKey != nil {
 			look.content = g.table.RowKey(row)
@@ -50,11 +43,12 @@ func (g *Grid) drawRows(keep bool) Node {
 }
 
 // turnTo gives each row of w a slot: the one it has, if it can.
-func (g *Grid) turnTo(w window) {
+func (g *Grid) turnTo(s *Screen, w window) {
 	r, count := &g.ring, w.endRow-w.firstRow
 	if count != len(r.slots) {
 		r.turn = 0
-		g.orderRows(app.Window().GetElementByID(g.id)) // go-app adds and removes at the end
+		// go-app adds and removes at the end.
+		s.before = append(s.before, func() { orderRows(app.Window().GetElementByID(g.id), 0) })
 		r.slots = append(r.slots, make([]Memo, max(count-len(r.slots), 0))...)[:count]
 	} else if w.overlaps(r.shown) {
 		r.turn = (r.turn + w.firstRow - r.shown.firstRow + count) % count
@@ -62,20 +56,22 @@ func (g *Grid) turnTo(w window) {
 	r.shown = w
 }
 
-// orderRows turns the document's rows until the first row comes first.
-func (g *Grid) orderRows(grid app.Value) {
+// orderRows turns the document's rows until a slot comes first.
+func orderRows(grid app.Value, turn int) {
 	if !grid.Truthy() {
 		return
 	}
-	turned, count := 0, len(g.ring.slots)
+	turned := 0
 	if known := grid.Get("turned"); known.Truthy() {
 		turned = known.Int()
 	}
-	if turned == g.ring.turn {
+	if turned == turn {
 		return
 	}
-	grid.Set("turned", g.ring.turn)
-	list, by := grid.Call("querySelector", ".grid-rows"), (g.ring.turn-turned+count)%count
+	grid.Set("turned", turn)
+	list := grid.Call("querySelector", ".grid-rows")
+	count := list.Get("childElementCount").Int()
+	by := (turn - turned + count) % count
 	move, end := "append", "firstChild"
 	if by > count/2 {
 		move, end, by = "prepend", "lastChild", count-by

@@ -23,11 +23,8 @@ func (m *Memo) Draw(key any, draw func() Node) Node {
 		}
 		m.key, m.draw = key, &next
 	}
-	return m.last()
+	return &memoized{Draw: m.draw}
 }
-
-// last is what Draw gave before.
-func (m *Memo) last() Node { return &memoized{Draw: m.draw} }
 
 type memoized struct {
 	app.Compo

@@ -11,9 +11,8 @@ import (
 // dialog, and passing messages. Its methods belong to the drawing goroutine,
 // except Post.
 type Screen struct {
+	frames
 	ctx     app.Context
-	after   []func()
-	again   bool
 	lastID  int
 	overlay *overlay
 	toast   string
@@ -37,30 +36,6 @@ func (s *Screen) Post(f func()) {
 // Later posts f after a delay.
 func (s *Screen) Later(delay time.Duration, f func()) {
 	time.AfterFunc(delay, func() { s.Post(f) })
-}
-
-// After runs f once the coming frame is in the document.
-func (s *Screen) After(f func()) { s.after = append(s.after, f) }
-
-// Again asks for one more frame after the one being drawn.
-func (s *Screen) Again() {
-	s.again = true
-	s.Post(nil)
-}
-
-// Frame is called by the root component each time it draws. drawn hears when
-// the frame is in the document, and whether it is the last for now.
-func (s *Screen) Frame(drawn func(settled bool)) {
-	s.again = false
-	s.ctx.Defer(func(app.Context) {
-		applyProperties()
-		pending := s.after
-		s.after = nil
-		for _, f := range pending {
-			f()
-		}
-		drawn(!s.again)
-	})
 }
 
 // applyProperties sets what attributes cannot: styles, and what fields hold.

@@ -8,10 +8,10 @@ const (
 	// this, one pixel of scrolling stands for several.
 	maxBodyHeight = 8_000_000
 	// The rows in the document change in steps, with a step to spare each side.
-	rowStep = 6
+	rowStep = 4
 	// Up to this many columns are all drawn; of more, only those near the view.
 	fewColumns = 40
-	columnStep = 200 // pixels
+	columnStep = 128 // pixels
 )
 
 // viewport is the part of a grid's body that is in view, in pixels.

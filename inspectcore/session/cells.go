@@ -15,6 +15,7 @@ import (
 
 const (
 	maxCellRunes  = 400 // enough for the whole of nearly any path
+	maxCellNested = 120 // twice what a column is widened for
 	maxCellBinary = 32
 	maxMatchBytes = 2000 // a filter must fit in a link
 )
@@ -60,9 +61,12 @@ func cell(t iceberg.Type, v any) *string {
 		}
 		return new(strings.TrimSpace(digits + " (" + api.Plural(len(data), "byte") + ")"))
 	}
-	text, runes := values.Text(t, v), 0
+	text, room := values.Text(t, v), maxCellRunes
+	if isNested(t) {
+		room = maxCellNested
+	}
 	for at := range text {
-		if runes++; runes > maxCellRunes {
+		if room--; room < 0 {
 			text = text[:at] + "…"
 			break
 		}
@@ -80,27 +84,23 @@ func fullValue(field iceberg.NestedField, v any) api.Value {
 	return value
 }
 
-// match writes a test for the value, with the name bare where EXPR allows it.
-// The parser is the judge of that, and of which types can be compared.
+// match writes a test for the value, or "" where EXPR has none.
 func match(field iceberg.NestedField, value api.Value) string {
-	test := " = '" + strings.ReplaceAll(value.Text, "'", "''") + "'"
+	name := api.QuotePath(field.Name)
 	_, isBoolean := field.Type.(iceberg.BooleanType)
 	switch {
 	case value.Null:
-		test = " IS NULL"
-	case len(value.Text) > maxMatchBytes:
+		return name + " IS NULL"
+	case len(value.Text) > maxMatchBytes || isNested(field.Type):
 		return ""
 	case isBoolean, isNumeric(field.Type) && !strings.ContainsAny(value.Text, "NI"): // NaN and Infinity are quoted
-		test = " = " + value.Text
+		return name + " = " + value.Text
 	}
-	names := []string{`"` + strings.ReplaceAll(field.Name, `"`, `""`) + `"`}
-	if strings.Trim(strings.ToLower(field.Name), "abcdefghijklmnopqrstuvwxyz0123456789_.") == "" {
-		names = []string{field.Name, names[0]}
-	}
-	for _, name := range names {
-		if p, err := expr.Compile(name+test, []iceberg.NestedField{field}, true); err == nil && len(p.Columns()) == 1 {
-			return name + test
+	test := name + " = '" + strings.ReplaceAll(value.Text, "'", "''") + "'"
+	if _, isString := field.Type.(iceberg.StringType); !isString {
+		if _, err := expr.Compile(test, []iceberg.NestedField{field}, true); err != nil {
+			return ""
 		}
 	}
-	return ""
+	return test
 }
