@@ -15,7 +15,6 @@ import (
 
 const (
 	maxCellRunes  = 400 // enough for the whole of nearly any path
-	maxCellNested = 120 // twice what a column is widened for
 	maxCellBinary = 32
 	maxMatchBytes = 2000 // a filter must fit in a link
 )
@@ -61,12 +60,9 @@ func cell(t iceberg.Type, v any) *string {
 		}
 		return new(strings.TrimSpace(digits + " (" + api.Plural(len(data), "byte") + ")"))
 	}
-	text, room := values.Text(t, v), maxCellRunes
-	if isNested(t) {
-		room = maxCellNested
-	}
+	text, runes := values.Text(t, v), 0
 	for at := range text {
-		if room--; room < 0 {
+		if runes++; runes > maxCellRunes {
 			text = text[:at] + "…"
 			break
 		}
