@@ -154,7 +154,9 @@ func TestRefusesFilesPastTheLimits(t *testing.T) {
 	}
 	nulls := append(bytes.Repeat(binary.AppendVarint(nil, 1000), 1000), 0)
 	for says, file := range map[string][]byte{
-		"2,000,000 records":  container(`"int"`, 3, 1<<20, make([]byte, 1<<20)),
+		"2,000,000 records":  container(`"int"`+strings.Repeat(" ", 2<<20), 3, 1<<20, make([]byte, 1<<20)),
+		"records, the limit": container(`"int"`, 1, 1<<20, make([]byte, 1<<20)),
+		"more items":         container(`{"type": "array", "items": "int"}`, 10, 1, append(binary.AppendVarint(nil, 1<<20), make([]byte, 1<<20+1)...)),
 		"200 times its size": container(`{"type": "fixed", "size": 1048576}`, 200, 1, make([]byte, 1<<20)),
 		"header is larger":   container(strings.Repeat(" ", 17<<20)+`"int"`, 0, 0, nil),
 		"more than 256 MiB":  container(`"bytes"`, 1, 1, make([]byte, 257<<20)),

@@ -108,8 +108,12 @@ func (h *Header) Blocks(file []byte) iter.Seq2[Block, error] {
 // and checks that they fill it exactly.
 func (d *Decoder) Each(data []byte, records int64, read func(*Decoder)) error {
 	d.Reset(data)
-	if records > int64(len(data))+emptyItems {
-		return fmt.Errorf("a block of %d bytes claims %d records", len(data), records)
+	return d.each(records, read)
+}
+
+func (d *Decoder) each(records int64, read func(*Decoder)) error {
+	if records > int64(len(d.buf))+emptyItems {
+		return fmt.Errorf("a block of %d bytes claims %d records", len(d.buf), records)
 	}
 	for ; records > 0 && d.err == nil; records-- {
 		read(d)
@@ -122,10 +126,13 @@ func (d *Decoder) Each(data []byte, records int64, read func(*Decoder)) error {
 
 // Limits on a file that is read whole, such as a manifest. Writers aim for 8 MB,
 // which is some tens of thousands of records, and compress it 5 to 50 times.
+// All but the first are an allowance, and so many more for each byte of the file.
 const (
 	maxRecords = 2_000_000
-	// Beyond freeBytes, a file may hold maxRatio times its size.
-	freeBytes, maxRatio = 64 << 20, 200
+
+	freeBytes, bytesPerByte     = 64 << 20, 200
+	freeRecords, recordsPerByte = 200_000, 1
+	freeItems, itemsPerByte     = 4_000_000, 100
 )
 
 var decompressors = sync.Pool{New: func() any { return new(Decompressor) }}
@@ -139,31 +146,35 @@ func (h *Header) EachRecord(file []byte, read func(*Decoder)) error {
 	z := decompressors.Get().(*Decompressor)
 	defer decompressors.Put(z)
 	var d Decoder
-	codec, allowed := h.Codec(), freeBytes+maxRatio*len(file)
+	codec, allowed, items := h.Codec(), freeBytes+bytesPerByte*len(file), freeItems+itemsPerByte*len(file)
 	for block := range h.Blocks(file) {
 		data, err := z.Decompress(codec, block.Data)
 		if err != nil {
 			return err
 		}
 		if allowed -= len(data); allowed < 0 {
-			return tooLarge("it inflates to more than %d times its size", maxRatio)
+			return tooLarge("it inflates to more than %d times its size", bytesPerByte)
 		}
-		if err := d.Each(data, block.Records, read); err != nil {
+		d.Reset(data)
+		d.maxItems = min(d.maxItems, items)
+		if err := d.each(block.Records, read); err != nil {
 			return err
 		}
+		items -= d.items
 	}
 	return nil
 }
 
 // checkCount also checks that the file is made of whole blocks.
 func (h *Header) checkCount(file []byte) error {
-	allowed := int64(maxRecords)
+	limit := int64(min(maxRecords, freeRecords+recordsPerByte*len(file)))
+	allowed := limit
 	for block, err := range h.Blocks(file) {
 		if err != nil {
 			return err
 		}
 		if allowed -= block.Records; allowed < 0 {
-			return tooLarge("it claims more than %s records", api.Count(maxRecords))
+			return tooLarge("it claims more than %s records, the limit for its size", api.Count(limit))
 		}
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 // ErrTruncated reports bytes that end in the middle of something.
@@ -14,20 +16,23 @@ var ErrTruncated = errors.New("it is cut short")
 // Any other count is bounded by the block's bytes.
 const emptyItems = 1 << 16
 
+// maxBlockItems bounds the items of all the arrays and maps in one block.
+const maxBlockItems = 1 << 26
+
 // Decoder reads Avro's binary encoding from a slice. After a failure every
 // read gives a zero value, so callers check Err once per record or block.
 type Decoder struct {
-	buf   []byte
-	pos   int
-	items int // in all the arrays and maps so far
-	err   error
+	buf             []byte
+	pos             int
+	items, maxItems int // in all the arrays and maps so far
+	err             error
 }
 
 // NewDecoder returns a decoder of data.
-func NewDecoder(data []byte) *Decoder { return &Decoder{buf: data} }
+func NewDecoder(data []byte) *Decoder { return &Decoder{buf: data, maxItems: maxBlockItems} }
 
 // Reset starts again on data.
-func (d *Decoder) Reset(data []byte) { *d = Decoder{buf: data} }
+func (d *Decoder) Reset(data []byte) { *d = Decoder{buf: data, maxItems: maxBlockItems} }
 
 // Err returns the first failure.
 func (d *Decoder) Err() error { return d.err }
@@ -151,10 +156,17 @@ func (d *Decoder) Items() int {
 	}
 	if uint64(n) > uint64(len(d.buf)+emptyItems-d.items) {
 		d.Fail(ErrTruncated)
+	} else if int(n) > d.maxItems-d.items {
+		d.Fail(tooManyItems())
 	}
 	if d.err != nil {
 		return 0
 	}
 	d.items += int(n)
 	return int(n)
+}
+
+func tooManyItems() error {
+	return api.Errorf(api.TooLarge, "its lists and maps have more items than the limit for its size").
+		Try("If the file is not damaged, read it with a query engine.")
 }

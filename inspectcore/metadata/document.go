@@ -72,7 +72,7 @@ func (d *document) read(s *scanner) {
 		case "current-snapshot-id":
 			d.CurrentSnapshotID = new(s.long())
 		case "refs":
-			for name, more := s.firstMember(); more; name, more = s.nextMember() {
+			for name, more := s.firstMember(); more && s.countItem(); name, more = s.nextMember() {
 				d.Refs[name] = readRef(s)
 			}
 		case "snapshot-log":
@@ -144,7 +144,7 @@ func (d *document) readProperties(s *scanner) []api.Property {
 		d.properties = make([]api.Property, 0, chunk)
 	}
 	properties := d.properties
-	for key, more := s.firstMember(); more; key, more = s.nextMember() {
+	for key, more := s.firstMember(); more && s.countItem(); key, more = s.nextMember() {
 		if s.peek() == '"' {
 			properties = append(properties, api.Property{Key: key, Value: s.string()})
 		} else {

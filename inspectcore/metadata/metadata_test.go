@@ -119,7 +119,7 @@ func TestRefusals(t *testing.T) {
 		{`"long"`, `"interval"`, `"interval"`, api.Unsupported},
 		{`"long"`, `"fixed[2000000000]"`, "fixed[2000000000]", api.TooLarge},
 		{`"long"`, strings.Repeat(`{"type": "list", "element": `, 101), "more than 100 levels", api.TooLarge},
-		{`"manifest-list": "3"`, `"manifests": [` + strings.Repeat(`"",`, 10_000_000), "10,000,000", api.TooLarge},
+		{`"schema-id": 2,`, strings.Repeat(`"identifier-field-ids": [`+strings.Repeat(`0,`, 99)+`0],`, 200_000), "20,000,000", api.TooLarge},
 		{`, "manifest-list": "3"`, ``, `snapshot 3 has no "manifest-list"`, api.Corrupt},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
 		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
@@ -145,7 +145,7 @@ func TestAGzipBombIsRefused(t *testing.T) {
 	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
-	_, err := metadata.Parse("m.json.gz", bytes.Repeat(member.Bytes(), 1025))
+	_, err := metadata.Parse("m.json.gz", bytes.Repeat(member.Bytes(), 100))
 	if e := api.AsError(err); e == nil || e.Code != api.TooLarge || e.File != "m.json.gz" {
 		t.Errorf("got %v", err)
 	}

@@ -53,13 +53,19 @@ func Inflate(data []byte) ([]byte, error) {
 	text := new(bytes.Buffer)
 	size, err := inflate(text, small)
 	if size > small {
-		if size, _ = inflate(io.Discard, store.MaxWholeFile); size > store.MaxWholeFile {
-			return nil, store.TooLargeToRead("")
+		const free, ratio = 64 << 20, 200 // deflate reaches that only on the same few bytes
+		limit := min(store.MaxWholeFile, free+ratio*int64(len(data)))
+		if size, _ = inflate(io.Discard, limit); size > limit {
+			return nil, tooLarge("it inflates to more than %s, the limit for its size", api.Size(limit))
 		}
 		text = bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 		_, err = inflate(text, size)
 	}
 	return text.Bytes(), err
+}
+
+func tooLarge(format string, args ...any) error {
+	return api.Errorf(api.TooLarge, format, args...).Try("If the file is not damaged, expire snapshots and unused schemas with a query engine.")
 }
 
 func parse(data []byte) (*Metadata, error) {
@@ -76,7 +82,9 @@ func parse(data []byte) (*Metadata, error) {
 		return nil, errors.New("it is not a JSON object")
 	}
 	doc, s := &document{}, newScanner(data)
-	if doc.read(s); s.err != nil {
+	if doc.read(s); errors.Is(s.err, errTooManyItems) {
+		return nil, tooLarge("it lists more than the limit of %s snapshots, fields, properties and other items", api.Count(maxItems))
+	} else if s.err != nil {
 		// A newer format may be why it cannot be read.
 		if doc.FormatVersion = formatVersion(data); doc.FormatVersion <= newestFormatVersion {
 			return nil, s.err

@@ -10,16 +10,16 @@ import (
 	"math/bits"
 	"strings"
 	"unsafe"
-
-	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
 const (
 	// maxJSONDepth bounds the values that are skipped. Schemas have maxNesting.
 	maxJSONDepth = 1000
-	// maxItems bounds all the lists together. An item can take fifty times its text.
-	maxItems = 10_000_000
+	// maxItems bounds all the lists and properties together. An item can take fifty times its text.
+	maxItems = 20_000_000
 )
+
+var errTooManyItems = errors.New("too many items")
 
 // scanner reads JSON in one pass, and gives strings as parts of its input. A
 // library's decoder took most of the time to open a long history, in copying
@@ -269,8 +269,7 @@ func appendList[T any](items []T, s *scanner, item func(*scanner) T) []T {
 // countItem reports whether one more item may be kept.
 func (s *scanner) countItem() bool {
 	if s.items++; s.items > maxItems {
-		s.fail(api.Errorf(api.TooLarge, "it lists more than the limit of %s snapshots, fields and other items", api.Count(maxItems)).
-			Try("Expire snapshots and unused schemas with a query engine."))
+		s.fail(errTooManyItems)
 	}
 	return s.err == nil
 }
