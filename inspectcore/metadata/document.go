@@ -236,6 +236,7 @@ func readSpec(s *scanner) (spec Spec) {
 
 func readPartitionFields(s *scanner) (fields []PartitionField) {
 	const firstFieldID = 1000 // version 1 may leave the ids out
+	taken := map[int]bool{}
 	for more := s.open('['); more && s.countItem(); more = s.next(']') {
 		f, transform := PartitionField{FieldID: firstFieldID + len(fields)}, ""
 		for key, more := s.firstMember(); more; key, more = s.nextMember() {
@@ -256,7 +257,10 @@ func readPartitionFields(s *scanner) (fields []PartitionField) {
 		if f.Transform, err = iceberg.ParseTransform(transform); err != nil {
 			s.fail(fmt.Errorf("the partition field %q: %w", f.Name, err))
 		}
-		fields = append(fields, f)
+		if taken[f.FieldID] {
+			s.fail(fmt.Errorf("in one partition spec two fields have the id %d", f.FieldID))
+		}
+		fields, taken[f.FieldID] = append(fields, f), true
 	}
 	return fields
 }

@@ -108,7 +108,23 @@ func TestSelectors(t *testing.T) {
 	}
 }
 
+func TestRepeatsThatLeaveTheRestReadable(t *testing.T) {
+	m, err := metadata.Parse("m", []byte(strings.NewReplacer(
+		`{"spec-id": 0, "fields": []}`, `{"spec-id": 0, "fields": []}, {"spec-id": 0, "fields": []}`,
+		`"long"}`, `"long"}, {"id": 2, "name": "c", "type": "date"}`).Replace(history)))
+	if err != nil || len(m.Specs) != 1 {
+		t.Fatalf("got %+v, %v", m, err)
+	}
+	if _, err := m.Select(api.Selector{}); api.CodeOf(err) != api.Corrupt || !strings.Contains(err.Error(), `two fields named "c"`) {
+		t.Errorf("the current schema gave %v", err)
+	}
+	if _, err := m.Select(api.Selector{Schema: "1"}); err != nil {
+		t.Errorf("an earlier schema gave %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
+	const byA = `{"source-id": 1, "field-id": 1000, "name": "a", "transform": "identity"}`
 	deep := strings.Repeat(`{"type": "list", "element-id": 0, "element": `, 2) + `"int"}}`
 	for _, tc := range []struct {
 		old, new, want string
@@ -123,6 +139,9 @@ func TestRefusals(t *testing.T) {
 		{`, "manifest-list": "3"`, ``, `snapshot 3 has no "manifest-list"`, api.Corrupt},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 3`, "its own ancestor", api.Corrupt},
 		{`"snapshot-id": 3, "parent`, `"snapshot-id": 2, "parent`, "twice", api.Corrupt},
+		{`"schema-id": 1, "fields"`, `"schema-id": 0, "fields"`, "two schemas have the id 0", api.Corrupt},
+		{`"fields": []}`, `"fields": []}, {"spec-id": 0, "fields": [` + byA + `]}`, "two partition specs have the id 0", api.Corrupt},
+		{`"fields": []}`, `"fields": [` + byA + "," + byA + `]}`, "two fields have the id 1000", api.Corrupt},
 		{`"long"`, deep, "two fields have the id 0", api.Corrupt},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 9223372036854775808`, "64-bit integer", api.Corrupt},
 		{`"parent-snapshot-id": 9`, `"parent-snapshot-id": 9.5`, "a comma", api.Corrupt},

@@ -157,8 +157,14 @@ func (d *document) build() (*Metadata, error) {
 	if m.Specs == nil {
 		m.Specs = []Spec{{ID: m.DefaultSpecID, Fields: d.spec}}
 	}
-	slices.SortStableFunc(m.Schemas, func(a, b *iceberg.Schema) int { return cmp.Compare(a.ID, b.ID) })
-	slices.SortStableFunc(m.Specs, func(a, b Spec) int { return cmp.Compare(a.ID, b.ID) })
+	var err error
+	if m.Schemas, err = byUniqueID(m.Schemas, "schemas", func(s *iceberg.Schema) int { return s.ID }, (*iceberg.Schema).Equals); err != nil {
+		return nil, err
+	}
+	sameSpec := func(a, b Spec) bool { return slices.Equal(a.Fields, b.Fields) }
+	if m.Specs, err = byUniqueID(m.Specs, "partition specs", func(s Spec) int { return s.ID }, sameSpec); err != nil {
+		return nil, err
+	}
 	if err := m.linkSnapshots(); err != nil {
 		return nil, err
 	}
@@ -168,6 +174,18 @@ func (d *document) build() (*Metadata, error) {
 	m.settleMain()
 	m.fields = sync.OnceValue(m.indexFields)
 	return m, nil
+}
+
+// byUniqueID sorts items by id. One that is merely repeated is kept once.
+func byUniqueID[T any](items []T, what string, id func(T) int, same func(a, b T) bool) ([]T, error) {
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(id(a), id(b)) })
+	items = slices.CompactFunc(items, func(a, b T) bool { return id(a) == id(b) && same(a, b) })
+	for i := 1; i < len(items); i++ {
+		if id(items[i]) == id(items[i-1]) {
+			return nil, fmt.Errorf("two %s have the id %d", what, id(items[i]))
+		}
+	}
+	return items, nil
 }
 
 func (m *Metadata) linkSnapshots() error {

@@ -43,7 +43,29 @@ func (m *Metadata) Select(s api.Selector) (chosen Selection, err error) {
 	default:
 		chosen.Schema, err = m.SchemaOf(chosen.Snapshot)
 	}
+	if err != nil {
+		return chosen, err
+	}
+	if name, found := repeatedName(chosen.Schema.Fields()); found {
+		err = api.Errorf(api.Corrupt, "schema %d has two fields named %q side by side", chosen.Schema.ID, name).
+			Try("Choose another schema to read the table under, or open an earlier metadata file.")
+	}
 	return chosen, err
+}
+
+// repeatedName is left until a schema is chosen, since a table may have thousands.
+func repeatedName(fields []iceberg.NestedField) (name string, found bool) {
+	taken := make(map[string]bool, len(fields))
+	for _, f := range fields {
+		if taken[f.Name] {
+			return f.Name, true
+		}
+		taken[f.Name] = true
+		if name, found = repeatedName(values.Children(f.Type)); found {
+			break
+		}
+	}
+	return name, found
 }
 
 // SelectorFor returns the selector for an argument that is a ref or a snapshot id.
