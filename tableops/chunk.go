@@ -135,33 +135,3 @@ func (c *chunk) distinct(column input.Column) []any {
 	}
 	return set
 }
-
-// under restates the chunk for a schema that came after its rows were read.
-func (c *chunk) under(schema *iceberg.Schema) (*chunk, error) {
-	if schema.ID == c.schema.ID {
-		return c, nil
-	}
-	from, to := c.schema.Fields(), schema.Fields()
-	columns, restated := input.ColumnsOf(to), newChunk(c.source, schema, nil)
-	for _, column := range c.key {
-		now := columns.ByID(column.Field.ID)
-		if now == nil {
-			return nil, droppedMeanwhile(column.Name)
-		}
-		restated.key = append(restated.key, *now)
-	}
-	for _, row := range c.rows {
-		var err error
-		if row.Values, err = carryRow(from, to, row.Values); err == nil {
-			err = restated.add(row)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return restated, nil
-}
-
-func droppedMeanwhile(column string) error {
-	return api.Errorf(api.Conflict, "the column %q was dropped from the table during the upsert", column).Try("Run the upsert again without it.")
-}

@@ -133,7 +133,8 @@ func (t *Table) send(ctx context.Context, base *version, c *change) (outcome, er
 	defer cancel()
 	now, loadErr := t.catalog.LoadTable(looking, t.identifier)
 	// A folder's commit is over when it returns; a request may outlive its connection.
-	over := t.folder != nil || errors.Is(err, rest.ErrBadRequest) || isDenied(err) || errors.Is(err, catalog.ErrNoSuchTable)
+	over := t.folder != nil || errors.Is(err, rest.ErrBadRequest) || isDenied(err) || errors.Is(err, catalog.ErrNoSuchTable) ||
+		errors.Is(err, rest.ErrEndpointNotSupported) // a read-only catalog, to which nothing was sent
 	switch {
 	case loadErr != nil:
 		return unknown, err

@@ -166,3 +166,15 @@ func TestAnUpsertNeedsNoTemporaryFolder(t *testing.T) {
 	must(f.UpsertFile(t.Context(), path, tableops.UpsertOptions{Key: []string{"id"}, BatchRows: 1}))
 	f.expect("1,a,"+long, "2,b,"+long)
 }
+
+func TestAFileLongerThanOneLookAhead(t *testing.T) {
+	f, lines := newFixture(t, 2, schemaOf("id long", "v int")), []string{"id,v"}
+	f.csv("id,v", "0,0", "1,0")
+	for n := range 270 { // 255 chunks are read ahead at a time
+		lines = append(lines, fmt.Sprint(n%2, ",", n/130))
+	}
+	if result := must(f.upsertRowByRow(func() {}, lines...)); result.Updated != 4 || result.Inserted != 0 {
+		t.Errorf("got %+v", result)
+	}
+	f.expect("0,2", "1,2")
+}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
 	"github.com/bergscope/bergscope/tableops/internal/input"
 )
@@ -30,7 +29,7 @@ func (m *merger) row(fields []iceberg.NestedField, incoming, old []any) ([]any, 
 		case omitted && old != nil:
 			merged[i] = old[i]
 		case omitted && field.WriteDefault != nil:
-			merged[i], err = values.Default(field.Type, field.WriteDefault)
+			merged[i], err = values.WriteDefault(field.Type, field.WriteDefault)
 		case omitted:
 		case old != nil:
 			merged[i], err = m.value(field.Type, incoming[i], old[i])
@@ -74,6 +73,10 @@ func (m *merger) value(t iceberg.Type, incoming, old any) (_ any, err error) {
 		return m.unlessRespelled(t, entries, old), err
 	case iceberg.VariantType:
 		return m.unlessRespelled(t, incoming, old), nil
+	case iceberg.GeometryType, iceberg.GeographyType:
+		if stored, ok := old.([]byte); !ok || !bytes.Equal(stored, incoming.([]byte)) {
+			return input.StandardWKB(incoming.([]byte))
+		}
 	}
 	return incoming, nil
 }
@@ -120,96 +123,4 @@ func (m *merger) same(fields []iceberg.NestedField, a, b []any) bool {
 		}
 	}
 	return true
-}
-
-// checkRequired refuses a null where the schema allows none, at any depth.
-func checkRequired(fields []iceberg.NestedField, row []any) error {
-	for i, field := range fields {
-		if err := checkValue(field, row[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkValue(field iceberg.NestedField, v any) (err error) {
-	if v == nil && field.Required {
-		err = api.Errorf(api.BadArgument, "the column is required, but the row has no value for it").Try("Give it a value.")
-	} else if v != nil {
-		switch t := field.Type.(type) {
-		case *iceberg.StructType:
-			err = checkRequired(t.FieldList, v.([]any))
-		case *iceberg.ListType:
-			for _, element := range v.([]any) {
-				if err = checkValue(t.ElementField(), element); err != nil {
-					break
-				}
-			}
-		case *iceberg.MapType:
-			for _, entry := range v.([]values.Entry) {
-				if err = checkRequired(t.Fields(), []any{entry.Key, entry.Value}); err != nil {
-					break
-				}
-			}
-		}
-	}
-	if err != nil {
-		return input.InColumn(field.Name, err)
-	}
-	return nil
-}
-
-// carryRow restates a row that was read under one schema in the fields of a
-// later one, by field id.
-func carryRow(from, to []iceberg.NestedField, row []any) ([]any, error) {
-	carried := make([]any, len(to))
-	for i := range carried {
-		carried[i] = input.Omitted{}
-	}
-	for i, field := range from {
-		if _, omitted := row[i].(input.Omitted); omitted {
-			continue
-		}
-		at := slices.IndexFunc(to, func(f iceberg.NestedField) bool { return f.ID == field.ID })
-		if at < 0 {
-			return nil, droppedMeanwhile(field.Name)
-		}
-		var err error
-		if carried[at], err = carry(field.Type, to[at].Type, row[i]); err != nil {
-			return nil, err
-		}
-	}
-	return carried, nil
-}
-
-func carry(from, to iceberg.Type, v any) (_ any, err error) {
-	if v == nil {
-		return nil, nil
-	}
-	before, after := values.Children(from), values.Children(to)
-	switch from.(type) {
-	case *iceberg.StructType:
-		if partial, ok := v.(input.Partial); ok {
-			members, err := carryRow(before, after, partial)
-			return input.Partial(members), err
-		}
-		return carryRow(before, after, v.([]any))
-	case *iceberg.ListType:
-		list := slices.Clone(v.([]any))
-		for i := 0; i < len(list) && err == nil; i++ {
-			list[i], err = carry(before[0].Type, after[0].Type, list[i])
-		}
-		return list, err
-	case *iceberg.MapType:
-		entries := slices.Clone(v.([]values.Entry))
-		for i, entry := range entries {
-			pair, err := carryRow(before, after, []any{entry.Key, entry.Value})
-			if err != nil {
-				return nil, err
-			}
-			entries[i] = values.Entry{Key: pair[0], Value: pair[1]}
-		}
-		return entries, nil
-	}
-	return values.PromoteValue(v, from, to)
 }

@@ -72,12 +72,6 @@ func OpenCatalog(ctx context.Context, in table.CatalogIO, identifier table.Ident
 	return t, nil
 }
 
-// RefuseGlue is the error for a write to a table of AWS Glue's own catalog API.
-func RefuseGlue(name string) error {
-	return api.Errorf(api.Unsupported, "the table is in AWS Glue, which Bergscope only reads").In(name).
-		Try("Give Glue's Iceberg REST endpoint, https://glue.REGION.amazonaws.com/iceberg, as --catalog, or make the change in Athena or Spark.")
-}
-
 // Schema returns the table's current schema.
 func (t *Table) Schema(ctx context.Context) (*iceberg.Schema, error) {
 	current, err := t.load(ctx)

@@ -14,7 +14,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/tableops/internal/input"
-	"github.com/bergscope/bergscope/tableops/internal/stage"
 )
 
 // DefaultBatchRows is how many incoming rows make one commit unless UpsertOptions says otherwise.
@@ -253,28 +252,4 @@ func (u *upsertion) withProgress(err error) error {
 	}
 	fault.Next = strings.TrimSpace(fault.Next + " " + done)
 	return &fault
-}
-
-// refuseUpsert turns away a table that new files cannot be added to as they should be.
-func (t *Table) refuseUpsert(v *version) error {
-	meta := v.reader.Meta
-	refusal := func(cause string, args ...any) error {
-		return api.Errorf(api.Unsupported, cause, args...).In(t.name).Try("Load the rows with the engine that wrote the table.")
-	}
-	if meta.Properties["encryption.key-id"] != "" {
-		return refusal("the table is encrypted, and Bergscope would write its rows in the clear")
-	}
-	spec, _ := meta.Spec(meta.DefaultSpecID)
-	for _, field := range spec.Fields {
-		if _, unknown := field.Transform.(iceberg.UnknownTransform); unknown {
-			return refusal("the table is partitioned by %s, a transform that Bergscope does not know", field.Transform)
-		}
-	}
-	for _, dir := range []string{stage.DataFolder(meta), stage.MetadataFolder(meta)} {
-		// A table may not send writes anywhere that it could not send reads.
-		if _, err := v.reader.File(dir+"/new", 0); err != nil {
-			return api.AsError(err).In(dir)
-		}
-	}
-	return nil
 }

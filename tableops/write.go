@@ -29,6 +29,11 @@ type job = func(context.Context) error
 
 // write stages the delta as one snapshot on top of base.
 func (d *delta) write(ctx context.Context, base *version) (_ *change, err error) {
+	for _, lost := range d.replaced { // their deletes, or their copies, go into the same partition
+		if err := refuseUnknownTransform(d.table.Meta, lost.file.SpecID); err != nil {
+			return nil, err.In(lost.file.Path)
+		}
+	}
 	st := stage.New(base.reader, base.files)
 	defer func() {
 		if err != nil {
@@ -131,7 +136,7 @@ func (d *delta) rowJobs(st *stage.Stage) (jobs []job, err error) {
 	lineage := keepsLineage(d.table) && d.updated > 0
 	for i, partition := range byPartition.partitions {
 		jobs = append(jobs, func(ctx context.Context) error {
-			_, err := st.WriteRows(ctx, partition, lineage, d.batches(byPartition.items[i], lineage))
+			_, err := st.WriteRows(ctx, partition, lineage, d.batches(st.Fields(lineage), byPartition.items[i], lineage))
 			return err
 		})
 	}
@@ -140,12 +145,8 @@ func (d *delta) rowJobs(st *stage.Stage) (jobs []job, err error) {
 
 // batches gives the written rows with these numbers. With lineage, an updated
 // row keeps its _row_id, and a null sequence number makes it inherit the commit's.
-func (d *delta) batches(numbers []int, lineage bool) values.Stream {
+func (d *delta) batches(fields []iceberg.NestedField, numbers []int, lineage bool) values.Stream {
 	const batchRows = 4096
-	fields := d.fields
-	if lineage {
-		fields = slices.Concat(fields, []iceberg.NestedField{iceberg.RowID(), iceberg.LastUpdatedSequenceNumber()})
-	}
 	schema := values.ArrowSchema(fields)
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		for run := range slices.Chunk(numbers, batchRows) {
@@ -199,7 +200,7 @@ func (d *delta) positionDeleteJobs(st *stage.Stage) (jobs []job) {
 		for _, m := range byPartition.items[i] {
 			positions[m.file.Path] = m.positions
 		}
-		jobs = append(jobs, func(context.Context) error { return st.WritePositionDeletes(partition, positions) })
+		jobs = append(jobs, func(ctx context.Context) error { return st.WritePositionDeletes(ctx, partition, positions) })
 	}
 	return jobs
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/inspectcore/values"
 	"github.com/bergscope/bergscope/tableops/internal/stage"
 )
 
@@ -142,10 +143,7 @@ func byPartition(orders []order) (groups [][]order) {
 }
 
 func (s *shop) insert(st *stage.Stage, orders []order) error {
-	schema, err := st.FileSchema(false)
-	if err != nil {
-		return err
-	}
+	schema := values.ArrowSchema(st.Fields(false))
 	spec, fields := s.meta.PartitionSpec(), s.meta.CurrentSchema().Fields()
 	orders, live := slices.Clone(orders), slices.Clone(s.orders)
 	for i := range orders {
@@ -193,7 +191,7 @@ func (s *shop) remove(st *stage.Stage, where func(order) bool) (removed []order,
 		for _, o := range group {
 			positions[o.file] = append(positions[o.file], o.position)
 		}
-		if err := st.WritePositionDeletes(group[0].partition, positions); err != nil {
+		if err := st.WritePositionDeletes(s.ctx, group[0].partition, positions); err != nil {
 			return nil, err
 		}
 	}

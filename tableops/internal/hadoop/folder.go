@@ -11,7 +11,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -126,43 +125,6 @@ func (f Folder) CommitTable(_ context.Context, _ table.Identifier, requirements 
 	zipped := strings.EqualFold(next.Properties()[table.MetadataCompressionKey], table.MetadataCompressionCodecGzip)
 	path, err := f.Publish(base.number+1, text, zipped)
 	return next, path, err
-}
-
-// amend returns base's own text with only the keys that next changes replaced,
-// so whatever iceberg-go does not model, or would spell differently, survives.
-func amend(base version, next table.Metadata) ([]byte, error) {
-	var document map[string]json.RawMessage
-	if err := json.Unmarshal(base.text, &document); err != nil {
-		return nil, err
-	}
-	before, err := Keys(base.meta)
-	if err != nil {
-		return nil, err
-	}
-	after, err := Keys(next)
-	if err != nil {
-		return nil, err
-	}
-	for key := range before {
-		if after[key] == nil {
-			delete(document, key)
-		}
-	}
-	for key, value := range after {
-		if document[key] == nil || !bytes.Equal(before[key], value) {
-			document[key] = value
-		}
-	}
-	return json.Marshal(document)
-}
-
-// Keys returns the top-level members of a metadata file.
-func Keys(meta table.Metadata) (keys map[string]json.RawMessage, err error) {
-	text, err := json.Marshal(meta)
-	if err != nil {
-		return nil, err
-	}
-	return keys, json.Unmarshal(text, &keys)
 }
 
 // Publish makes text the given version, unless that version exists.

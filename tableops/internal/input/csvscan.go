@@ -9,14 +9,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
 
-// maxRecordBytes bounds one CSV record or JSON value.
-const maxRecordBytes = 256 << 20
-
-func recordTooLarge() error {
-	return api.Errorf(api.TooLarge, "the record is longer than %d MiB", maxRecordBytes>>20).
-		Try("Look for a quote that is not closed, or load such values from Parquet.")
-}
-
 type cell struct {
 	text   string
 	quoted bool

@@ -3,8 +3,7 @@ package input
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
-	"slices"
+	"io"
 
 	"github.com/apache/iceberg-go"
 	"github.com/goccy/go-json/jsontext"
@@ -13,9 +12,9 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
-// jsonReader converts JSON that encoding/json has found valid. It walks the
-// text itself, because decoding into maps would hide a key that occurs twice.
+// jsonReader converts JSON to values of given types, token by token.
 type jsonReader struct {
+	in            *jsontext.Decoder
 	spelling      spelling
 	ignoreUnknown bool
 	structs       map[*iceberg.StructType]*Columns
@@ -23,161 +22,158 @@ type jsonReader struct {
 
 func newJSONReader(options Options) *jsonReader {
 	return &jsonReader{
-		spelling:      spelling{dateOrder: options.DateOrder, mark: options.DecimalMark},
+		in: &jsontext.Decoder{}, spelling: spelling{dateOrder: options.DateOrder, mark: options.DecimalMark},
 		ignoreUnknown: options.IgnoreUnknown, structs: map[*iceberg.StructType]*Columns{},
 	}
 }
 
-// parts yields what lies directly inside an array or object; for an object, keys and values in turn.
-func parts(valid []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		start, depth := 1, 0
-		for i := 1; i < len(valid); i++ {
-			switch c := valid[i]; {
-			case c == '"':
-				for i++; valid[i] != '"'; i++ {
-					if valid[i] == '\\' {
-						i++
-					}
-				}
-			case c == '[' || c == '{':
-				depth++
-			case depth > 0 && (c == ']' || c == '}'):
-				depth--
-			case depth == 0 && (c == ',' || c == ':' || i == len(valid)-1):
-				if part := bytes.TrimSpace(valid[start:i]); len(part) > 0 && !yield(part) {
-					return
-				}
-				start = i + 1
-			}
-		}
-	}
-}
-
-func unquote(valid []byte) (string, error) {
-	if bytes.IndexByte(valid, '\\') < 0 {
-		return string(valid[1 : len(valid)-1]), nil
-	}
-	text, err := jsontext.AppendUnquote(nil, valid) // encoding/json would put U+FFFD in silence
-	if err != nil {
-		return "", api.Errorf(api.BadArgument, "%s escapes half of a character", clip(string(valid))).Try("Remove the lone surrogate.")
-	}
-	return string(text), nil
-}
+// reset lets names repeat, since the columns and maps that they fill can say more of it.
+func (r *jsonReader) reset(text io.Reader) { r.in.Reset(text, jsontext.AllowDuplicateNames(true)) }
 
 // ThroughText returns what v becomes when it is exported as text and read again.
 func ThroughText(t iceberg.Type, v any) (any, error) {
 	return newJSONReader(Options{}).parse(t, values.AppendJSON(nil, t, v))
 }
 
-// parse converts JSON that has not been checked.
+// parse converts text that should be one JSON value.
 func (r *jsonReader) parse(t iceberg.Type, text []byte) (any, error) {
-	if !json.Valid(text) {
+	if !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return nil, api.Errorf(api.BadArgument, "%q is not JSON", clip(string(text))).Try("Write a %s as JSON.", values.TypeName(t))
 	}
-	return r.value(t, text)
+	r.reset(bytes.NewBuffer(text))
+	return r.value(t)
 }
 
-func (r *jsonReader) value(t iceberg.Type, valid []byte) (any, error) {
-	kind := valid[0]
-	if kind == 'n' {
-		return nil, nil
-	}
+// value reads the next value.
+func (r *jsonReader) value(t iceberg.Type) (any, error) {
+	kind := r.in.PeekKind()
 	switch t := t.(type) {
-	case iceberg.VariantType:
-		return variantFromJSON(valid)
 	case *iceberg.StructType:
 		if kind == '{' {
-			return r.object(t, valid)
+			return r.object(t)
 		}
 	case *iceberg.ListType:
 		if kind == '[' {
-			elements := slices.Collect(parts(valid))
-			return listOf(len(elements), func(i int) (any, error) { return r.value(t.Element, elements[i]) })
+			return r.list(t)
 		}
 	case *iceberg.MapType:
-		if flat, ok := keysAndValues(valid); ok {
-			return mapOf(t, len(flat)/2, func(i int) (any, error) { return r.value(t.KeyType, flat[2*i]) },
-				func(i int) (any, error) { return r.value(t.ValueType, flat[2*i+1]) })
-		}
-	default:
-		switch number := kind == '-' || kind >= '0' && kind <= '9'; {
-		case kind == '"':
-			text, err := unquote(valid)
-			if err != nil {
-				return nil, err
-			}
-			return r.spelling.parse(t, text)
-		case number && isNumeric(t):
-			return spelling{mark: "."}.parse(t, string(valid))
-		case number && t.Equals(iceberg.StringType{}), kind != '[' && kind != '{' && t.Equals(iceberg.BooleanType{}):
-			return r.spelling.parse(t, string(valid))
-		case number && (isTimestamp(t) || t.Equals(iceberg.DateType{})):
-			return nil, api.Errorf(api.Ambiguous, "%s is ambiguous as a %s: it may count days, seconds or milliseconds", clip(string(valid)), t).
-				Try("Write it as ISO 8601 text, such as 2024-01-31 09:30:00.")
+		if kind == '{' || kind == '[' {
+			return r.entries(t)
 		}
 	}
-	return nil, api.Errorf(api.BadArgument, "expected %s, not %s", values.TypeName(t), clip(string(valid))).Try("Correct the value.")
+	raw, err := r.in.ReadValue()
+	if err != nil || kind == 'n' {
+		return nil, err
+	}
+	_, nested := t.(iceberg.NestedType)
+	switch number := kind == '0'; {
+	case t.Equals(iceberg.VariantType{}):
+		return variantFromJSON(raw)
+	case kind == '"' && !nested:
+		text, err := jsontext.AppendUnquote(nil, raw)
+		if err != nil {
+			return nil, err
+		}
+		return r.spelling.parse(t, string(text))
+	case number && isNumeric(t):
+		return spelling{mark: "."}.parse(t, string(raw))
+	case number && t.Equals(iceberg.StringType{}), kind != '[' && kind != '{' && t.Equals(iceberg.BooleanType{}):
+		return r.spelling.parse(t, string(raw))
+	case number && (isTimestamp(t) || t.Equals(iceberg.DateType{})):
+		return nil, api.Errorf(api.Ambiguous, "%s is ambiguous as a %s: it may count days, seconds or milliseconds", clip(string(raw)), t).
+			Try("Write it as ISO 8601 text, such as 2024-01-31 09:30:00.")
+	}
+	return nil, api.Errorf(api.BadArgument, "expected %s, not %s", values.TypeName(t), clip(string(raw))).Try("Correct the value.")
 }
 
-func (r *jsonReader) object(t *iceberg.StructType, valid []byte) ([]any, error) {
+// within enters an array or object, and calls read until its end.
+func (r *jsonReader) within(read func() error) error {
+	_, err := r.in.ReadToken()
+	for err == nil {
+		if kind := r.in.PeekKind(); kind == ']' || kind == '}' {
+			_, err = r.in.ReadToken()
+			break
+		}
+		err = read()
+	}
+	return err
+}
+
+func (r *jsonReader) object(t *iceberg.StructType) ([]any, error) {
 	members := r.structs[t]
 	if members == nil {
 		members = ColumnsOf(t.FieldList)
 		r.structs[t] = members
 	}
 	row := members.newRow()
-	var key []byte
-	for part := range parts(valid) {
-		if key == nil {
-			key = part
-			continue
-		}
-		name, err := unquote(key)
-		if key = nil; err != nil {
-			return nil, err
-		}
-		column, err := members.known(name, r.ignoreUnknown)
+	return row, r.within(func() error {
+		name, err := r.in.ReadToken()
 		if err != nil {
-			return nil, err
+			return err
+		}
+		column, err := members.known(name.String(), r.ignoreUnknown)
+		if err != nil {
+			return err
 		} else if column == nil {
-			continue
+			return r.in.SkipValue()
 		}
-		v, err := r.value(column.Field.Type, part)
+		v, err := r.value(column.Field.Type)
 		if err != nil {
-			return nil, InColumn(column.Name, err)
+			return InColumn(column.Name, err)
 		}
-		if err := members.set(row, column, v); err != nil {
-			return nil, err
-		}
-	}
-	return row, nil
+		return members.set(row, column, v)
+	})
 }
 
-// keysAndValues flattens a map that is an object, or an array of [key, value] pairs.
-func keysAndValues(valid []byte) (flat [][]byte, ok bool) {
-	if valid[0] != '[' {
-		if valid[0] == '{' {
-			flat = slices.Collect(parts(valid))
+func (r *jsonReader) list(t *iceberg.ListType) (any, error) {
+	list := []any{}
+	err := r.within(func() error {
+		element, err := r.value(t.Element)
+		if list = append(list, element); err != nil {
+			return InColumn("element", err)
 		}
-		return flat, valid[0] == '{'
+		return nil
+	})
+	return list, err
+}
+
+// entries reads a map that is an object, or an array of [key, value] pairs.
+func (r *jsonReader) entries(t *iceberg.MapType) (any, error) {
+	var flat []any
+	part := func() error {
+		field := t.Fields()[len(flat)%2]
+		v, err := r.value(field.Type)
+		if flat = append(flat, v); err != nil {
+			return InColumn(field.Name, err)
+		}
+		return nil
 	}
-	for pair := range parts(valid) {
+	pair := func() (err error) {
 		before := len(flat)
-		if pair[0] == '[' {
-			flat = slices.AppendSeq(flat, parts(pair))
+		if r.in.PeekKind() == '[' {
+			err = r.within(part)
+		} else {
+			err = r.in.SkipValue()
 		}
-		if len(flat) != before+2 {
-			return nil, false
+		if err == nil && len(flat) != before+2 {
+			err = api.Errorf(api.BadArgument, "expected %s, not an array of other things than [key, value] pairs", values.TypeName(t)).Try("Correct the value.")
 		}
+		return err
 	}
-	return flat, true
+	read := pair
+	if r.in.PeekKind() == '{' {
+		read = part
+	}
+	if err := r.within(read); err != nil {
+		return nil, err
+	}
+	return mapOf(t, len(flat)/2, func(i int) (any, error) { return flat[2*i], nil }, func(i int) (any, error) { return flat[2*i+1], nil })
 }
 
 // variantFromJSON takes any JSON, with or without the {"variant": …} that an export puts around it.
 func variantFromJSON(valid []byte) (any, error) {
 	if !jsontext.Value(valid).IsValid() {
-		return nil, api.Errorf(api.Ambiguous, "%s repeats a key, or escapes half of a character", clip(string(valid))).Try("Correct the value.")
+		return nil, api.Errorf(api.Ambiguous, "%s repeats a key", clip(string(valid))).Try("Correct the value.")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(valid))
 	decoder.UseNumber()

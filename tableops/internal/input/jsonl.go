@@ -2,12 +2,12 @@ package input
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"unicode/utf8"
 
 	"github.com/apache/iceberg-go"
+	"github.com/goccy/go-json/jsontext"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -29,10 +29,14 @@ func (l *lineCounter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// lineAt returns the line of the first byte from offset on that is not blank.
+func (l *lineCounter) from(offset int64) []byte {
+	return l.pending[min(max(offset-l.offset, 0), int64(len(l.pending))):]
+}
+
+// lineAt returns the line of the first byte from offset on that is no blank or comma.
 // Offsets may only grow.
 func (l *lineCounter) lineAt(offset int64) int64 {
-	rest := bytes.TrimLeft(l.pending[min(max(offset-l.offset, 0), int64(len(l.pending))):], " \t\r\n")
+	rest := bytes.TrimLeft(l.from(offset), " \t\r\n,")
 	passed := l.pending[:len(l.pending)-len(rest)]
 	for i, b := range passed {
 		if b == '\n' || b == '\r' && (i+1 == len(passed) || passed[i+1] != '\n') {
@@ -47,59 +51,55 @@ func (l *lineCounter) lineAt(offset int64) int64 {
 // and also when they are the elements of one array.
 func readJSON(source Source, text io.Reader, options Options, yield func(Row, error) bool) error {
 	lines := &lineCounter{in: text, line: 1}
-	decoder := json.NewDecoder(lines)
-	reader, rowType := newJSONReader(options), &iceberg.StructType{FieldList: options.Fields}
-	reader.structs[rowType] = options.columns()
-	inArray := false
-	if decoder.More() {
-		if inArray = bytes.HasPrefix(bytes.TrimLeft(lines.pending, " \t\r\n"), []byte("[")); inArray {
-			_, _ = decoder.Token()
-		}
-	}
-	for {
-		var object json.RawMessage
-		var err error
-		if inArray && !decoder.More() {
-			if _, err = decoder.Token(); err == nil {
-				inArray = false
-				continue
-			} else if errors.Is(err, io.EOF) {
-				err = io.ErrUnexpectedEOF
+	r, rowType := newJSONReader(options), &iceberg.StructType{FieldList: options.Fields}
+	r.structs[rowType] = options.columns()
+	r.reset(lines)
+	var at int64
+	readRow := func() error {
+		kind := r.in.PeekKind()
+		if at = lines.lineAt(r.in.InputOffset()); kind != '{' {
+			raw, err := r.in.ReadValue()
+			if err != nil {
+				return err
 			}
-		} else if err = decoder.Decode(&object); errors.Is(err, io.EOF) && !inArray {
-			return nil
+			return api.Errorf(api.BadArgument, "expected an object, not %s", clip(string(raw))).Try(oneObjectALine)
 		}
-		row := Row{At: lines.lineAt(decoder.InputOffset() - int64(len(object)))}
-		switch {
-		case err != nil:
-			err = notJSON(err, lines.pending)
-		case !utf8.Valid(object):
-			err = notText()
-		case object[0] != '{':
-			err = api.Errorf(api.BadArgument, "expected an object, not %s", clip(string(object))).Try(oneObjectALine)
-		default:
-			row.Values, err = reader.object(rowType, object)
+		row, err := r.object(rowType)
+		if err == nil && !yield(Row{at, row}, nil) {
+			return io.EOF
 		}
-		if err != nil {
-			return source.Fault(row.At, err)
-		}
-		if !yield(row, nil) {
-			return nil
-		}
+		return err
 	}
+	var err error
+	if r.in.PeekKind() == '[' {
+		err = r.within(readRow)
+	}
+	for err == nil {
+		err = readRow()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	if column, ok := errors.AsType[*columnError](err); ok {
+		return source.Fault(at, InColumn(column.name, notJSON(column.err, lines)))
+	}
+	return source.Fault(at, notJSON(err, lines))
 }
 
 const oneObjectALine = "Put one JSON object on each line, and nothing else."
 
-func notJSON(err error, rest []byte) error {
-	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	if _, syntax := errors.AsType[*json.SyntaxError](err); syntax {
-		if bytes.IndexByte(line, 0) >= 0 {
-			return notText()
-		}
-		return api.Errorf(api.BadArgument, "%q is not JSON: %w", clip(string(bytes.TrimSpace(line))), err).Try(oneObjectALine)
-	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+// notJSON explains a fault of syntax, and returns any other as it is.
+func notJSON(err error, lines *lineCounter) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return err
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
 		return api.Errorf(api.BadArgument, "the JSON is cut short").Try("Check that the file is whole.")
 	}
-	return err
+	line, _, _ := bytes.Cut(lines.pending, []byte("\n"))
+	culprit, size := utf8.DecodeRune(lines.from(syntax.ByteOffset))
+	if culprit == 0 || culprit == utf8.RuneError && size == 1 {
+		return notText()
+	}
+	return api.Errorf(api.BadArgument, "%q is not JSON: %v", clip(string(bytes.TrimSpace(line))), syntax.Err).Try(oneObjectALine)
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -10,9 +9,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/twpayne/go-geom/encoding/wkb"
-	"github.com/twpayne/go-geom/encoding/wkbcommon"
-	"github.com/twpayne/go-geom/encoding/wkt"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
@@ -69,17 +65,6 @@ func plainBoolean(text string) string {
 		return "false"
 	}
 	return text
-}
-
-func parseGeometry(text string) (any, error) {
-	if bytes, err := hex.DecodeString(text); err == nil {
-		return bytes, nil
-	}
-	shape, err := wkt.Unmarshal(text)
-	if err != nil {
-		return nil, api.Errorf(api.BadArgument, "%q is not a geometry", clip(text)).Try("Write it as WKT, or as WKB in hexadecimal.")
-	}
-	return wkb.Marshal(shape, wkb.NDR, wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN))
 }
 
 var (

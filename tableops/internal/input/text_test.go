@@ -200,7 +200,7 @@ func TestDoubtIsAnErrorThatNamesItsPlaceAndCause(t *testing.T) {
 		{readJSON, `{"id": 1, "id": 2}`, []string{"line 1", "given twice"}},
 		{readJSON, `{"id": 1, "day": 1710374400}`, []string{`column "day"`, "ambiguous"}},
 		{readJSON, `{"id": 1, "to": {"city": []}}`, []string{`column "to.city"`}},
-		{readJSON, `{"id": 1, "name": "\ud83d"}`, []string{`column "name"`, "half of"}},
+		{readJSON, `{"id": 1, "name": "\ud83d"}`, []string{`column "name"`, "surrogate"}},
 		{readJSON, "{\"id\": 1}\n7", []string{"line 2", "expected an object"}},
 	} {
 		_, err := tc.read(tc.text, input.Options{})

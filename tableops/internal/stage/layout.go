@@ -150,6 +150,12 @@ func decimalBytes(t iceberg.DecimalType) int {
 	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.Precision())), nil).BitLen()/8 + 1
 }
 
+// Avro has one NaN of each width, and readers compare partitions by their bits. Go's is another.
+const (
+	floatNaN  = 0x7FC00000
+	doubleNaN = 0x7FF8000000000000
+)
+
 func appendScalar(buf []byte, t iceberg.Type, v any) []byte {
 	switch v := v.(type) {
 	case bool:
@@ -159,8 +165,14 @@ func appendScalar(buf []byte, t iceberg.Type, v any) []byte {
 	case int64:
 		return binary.AppendVarint(buf, v)
 	case float32:
+		if math.IsNaN(float64(v)) {
+			return binary.LittleEndian.AppendUint32(buf, floatNaN)
+		}
 		return binary.LittleEndian.AppendUint32(buf, math.Float32bits(v))
 	case float64:
+		if math.IsNaN(v) {
+			return binary.LittleEndian.AppendUint64(buf, doubleNaN)
+		}
 		return binary.LittleEndian.AppendUint64(buf, math.Float64bits(v))
 	case string:
 		return sized[string]("string").put(buf, v)

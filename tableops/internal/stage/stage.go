@@ -2,11 +2,12 @@
 // the manifest list. Nothing it writes is part of the table until the caller
 // commits the snapshot, and Discard takes it all away again.
 //
-// iceberg-go encodes the data and delete files. Its transactions are not used:
-// they bring deleted rows back when they rewrite a file, replay a stale change
-// on a newer table, and URL-escape paths that readers take literally. Nor is its
-// manifest code, which cannot write a spec with two decimal fields, or carry on
-// from several kinds of manifest that other engines write.
+// arrow-go encodes Parquet; iceberg-go measures it and encodes deletion vectors.
+// Its other writers are not used. Its transactions bring deleted rows back when
+// they rewrite a file, replay a stale change on a newer table, and URL-escape
+// paths that readers take literally. Its data files lack the spec's types for
+// decimals and geometries. Its manifest code cannot write a spec with two decimal
+// fields, or carry on from several kinds of manifest that other engines write.
 package stage
 
 import (
@@ -76,10 +77,10 @@ func (s *Stage) Discard() {
 	s.written = nil
 }
 
-// add lists a file that iceberg-go has measured, under its real path and partition.
-func (s *Stage) add(file iceberg.DataFile, path string, p Partition) {
+// entryOf describes a file that iceberg-go has measured, under its real partition.
+func entryOf(file iceberg.DataFile, p Partition) entry {
 	e := entry{
-		Content: manifest.Content(file.ContentType()), Path: path, Format: string(file.FileFormat()), SpecID: p.SpecID, Partition: p.Values,
+		Content: manifest.Content(file.ContentType()), Path: file.FilePath(), Format: string(file.FileFormat()), SpecID: p.SpecID, Partition: p.Values,
 		RecordCount: file.Count(), FileSize: file.FileSizeBytes(), SplitOffsets: file.SplitOffsets(),
 		ColumnSizes: inOrder(file.ColumnSizes()), ValueCounts: inOrder(file.ValueCounts()), NullCounts: inOrder(file.NullValueCounts()),
 		NaNCounts: inOrder(file.NaNValueCounts()), LowerBounds: inOrder(file.LowerBoundValues()), UpperBounds: inOrder(file.UpperBoundValues()),
@@ -88,6 +89,10 @@ func (s *Stage) add(file iceberg.DataFile, path string, p Partition) {
 	if target := file.ReferencedDataFile(); target != nil {
 		e.ReferencedDataFile = *target
 	}
+	return e
+}
+
+func (s *Stage) add(e entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.added = append(s.added, e)
