@@ -90,12 +90,15 @@ func TestStoresInThePage(t *testing.T) {
 	onS3, onAzure, onGCS := s3.PutDir(t, folder+"s3", dir), azure.PutDir(t, folder+"azure", dir), gcs.PutDir(t, folder+"gcs", dir)
 	proxy := testservices.NewProxy(t, s3.Endpoint)
 	env := slices.Concat(testservices.AWSEnv(proxy.URL), azure.Env, gcs.Env)
-	tab.Go(harness.Serve(t, env, onS3, onAzure, onGCS).URL).Idle()
+	server := harness.Serve(t, env, onS3, onAzure, onGCS)
+	tab.Go(server.URL).Idle()
 
 	// A store without CORS is still read, and the status line says how.
 	storesWantRows(t, storesShow(tab, "azure").Expect(".status-line", "streamed by the server (CORS)"))
 	tab.Click(".status-line button", "Why?").WaitText("dialog", "az storage cors add").Screenshot("stores-streamed")
 	tab.Expect("dialog", strings.TrimSuffix(strings.Split(tab.URL(), "#")[0], "/")).Press(input.Escape)
+
+	expectMentions(t, harness.MustRun(t, env, "share", onAzure, "--page", "http://localhost/").Stderr, "az storage cors add")
 
 	azure.AllowCORS(t)
 	for name, endpoint := range map[string]string{"s3": proxy.URL, "azure": azure.Endpoint, "gcs": gcs.Endpoint} {
@@ -103,6 +106,9 @@ func TestStoresInThePage(t *testing.T) {
 		storesWantRows(t, storesShow(tab, name).Expect(".status-line", "presigned URLs"))
 		storesWantDirect(t, tab.Requests()[before:], endpoint)
 	}
+
+	storesShare(t, tab, env, onAzure, onGCS)
+	tab.Go(server.URL).Idle()
 
 	proxy.Set(testservices.Flaky())
 	storesWantRows(t, storesShow(tab, "s3").Expect(".status-line", "presigned URLs"))
@@ -136,6 +142,29 @@ func TestStoresInThePage(t *testing.T) {
 	}
 
 	storesBrowse(t, tab, s3)
+	storesSignRemotely(t, tab, s3, onS3)
+}
+
+// storesShare opens a link to each table, with no server and no credentials.
+func storesShare(t *testing.T, tab *harness.Tab, env []string, tables ...string) {
+	page := harness.StaticSite(t, nil)
+	for _, table := range tables {
+		shared := harness.MustRun(t, env, "share", table, "--page", page, "--with-rows", "--view", "rows")
+		if strings.Contains(shared.Stderr, "CORS") || strings.Contains(fmt.Sprint(grantOf(t, strings.TrimSpace(shared.Stdout))), testservices.AzureKey[:12]) {
+			t.Errorf("sharing %s gives %+v", table, shared)
+		}
+		storesWantRows(t, tab.Go(strings.TrimSpace(shared.Stdout)).Idle())
+	}
+}
+
+// storesSignRemotely reads a table through a catalog that alone holds the store's key.
+func storesSignRemotely(t *testing.T, tab *harness.Tab, s3 *testservices.SeaweedFS, location string) {
+	catalog := (&testservices.RESTCatalog{
+		Tables: map[string]string{"db|t": location + "/metadata/v4.metadata.json"}, SignerPath: "/v1/aws/s3/sign",
+		Defaults: map[string]string{"s3.remote-signing-enabled": "true"},
+	}).Start(t)
+	tab.Go(harness.Serve(t, append(s3.Env, "AWS_SECRET_ACCESS_KEY=wrong"), "--catalog", catalog.URL).URL).Idle()
+	storesWantRows(t, storesShow(tab, "db.t").Expect(".status-line", "streamed by the server"))
 }
 
 // storesBrowse finds tables in SeaweedFS's REST catalog, and in its bucket as a warehouse.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 const tokenParameter = "token"
@@ -89,8 +90,7 @@ func (s *Server) origin(r *http.Request) string {
 	if s.public == nil {
 		return "http://" + r.Host
 	}
-	usualPort := map[string]string{"http": ":80", "https": ":443"}[s.public.Scheme]
-	return s.public.Scheme + "://" + strings.TrimSuffix(s.public.Host, usualPort)
+	return httpfetch.Origin(s.public)
 }
 
 // cookie is named for the port, because browsers share cookies between ports.

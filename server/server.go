@@ -15,12 +15,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
+	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/server/sources"
 )
 
@@ -84,7 +86,7 @@ func New(addr *net.TCPAddr, options Options) (*Server, error) {
 			Try("Make one with: openssl rand -hex 16")
 	}
 	s := &Server{
-		options: options, listen: addr, routes: http.NewServeMux(), fileKey: []byte(rand.Text()),
+		options: options, listen: addr, routes: http.NewServeMux(), policy: contentPolicy(), fileKey: []byte(rand.Text()),
 		actions: newGate(maxActive, maxWaiting), files: newGate(4*maxActive, maxWaiting),
 	}
 	if options.PublicURL != "" {
@@ -94,7 +96,6 @@ func New(addr *net.TCPAddr, options Options) (*Server, error) {
 		}
 		s.public = &url.URL{Scheme: public.Scheme, Host: strings.ToLower(public.Host), Path: strings.TrimRight(public.Path, "/") + "/"}
 	}
-	s.policy = contentPolicy()
 
 	s.routes.HandleFunc("GET /", s.page)
 	s.routes.HandleFunc("GET /"+api.FilePath, s.file)
@@ -208,6 +209,9 @@ func writeError(w http.ResponseWriter, err error) {
 	e := api.AsError(err)
 	if errors.Is(err, context.DeadlineExceeded) {
 		e = api.Errorf(api.Unavailable, "the server gave up waiting").Try("Try again.")
+	}
+	if pause := store.Pause(err); pause > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(pause.Seconds()+0.5)))
 	}
 	writeJSON(w, statusOf(e.Code), e)
 }

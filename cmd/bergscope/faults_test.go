@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -23,8 +25,10 @@ import (
 	"github.com/apache/iceberg-go/catalog/hadoop"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/bergscope/bergscope/inspectcore/share"
 	"github.com/bergscope/bergscope/internal/testenv"
 	"github.com/bergscope/bergscope/internal/testservices"
+	"github.com/bergscope/bergscope/web"
 )
 
 // flakyTable has data files, position deletes and several snapshots.
@@ -42,32 +46,75 @@ func behindProxy(t *testing.T, dir string) *testservices.Proxy {
 }
 
 func everyStore(proxy *testservices.Proxy) []string {
-	return []string{"s3://lake/", "gs://lake/", "azblob://lake/", proxy.URL + "/lake/"}
+	return []string{"s3://lake/", "azblob://lake/", "gs://lake/", proxy.URL + "/lake/"}
 }
 
-func mainFlows(want testenv.Expected) [][]string {
-	return [][]string{
-		{"rows"}, {"scan", "files"}, {"diff", want.Snapshots[0].ID, want.CurrentSnapshotID}, {"blame", "--where", "order_id < 3"},
+// flow is a command, and the ends of the names of the files that it reads.
+type flow struct {
+	args, reads []string
+}
+
+// mainFlows has TABLE for the table, and DIR for a new folder.
+func mainFlows(want testenv.Expected) []flow {
+	all := []string{".metadata.json", ".avro", ".parquet"}
+	records := func(args ...string) []string {
+		return slices.Concat(args[:1], []string{"TABLE"}, args[1:], []string{"--format", "jsonl"})
 	}
+	flows := []flow{
+		{records("rows"), all}, {records("log"), all[:1]}, {records("scan", "files"), all[:2]},
+		{records("diff", want.Snapshots[0].ID, want.CurrentSnapshotID), all}, {records("blame", "--where", "order_id < 3"), all},
+		{records("check"), all}, {[]string{"share", "TABLE", "--with-rows", "--page", "http://localhost/"}, all[:2]},
+	}
+	if _, err := web.Site(); err == nil {
+		flows = append(flows, flow{[]string{"export", "DIR", "TABLE", "--with-rows"}, all})
+	}
+	return flows
 }
 
-func flowArgs(flow []string, location string) []string {
-	return slices.Concat(flow[:1], []string{location}, flow[1:], []string{"--format", "jsonl"})
+// on returns the command for the table at path in the nth store, of those that it works on.
+func (f flow) on(t *testing.T, stores []string, n int, path string) []string {
+	if f.args[0] == "share" {
+		stores = stores[:2]
+	}
+	args := slices.Clone(f.args)
+	args[slices.Index(args, "TABLE")] = stores[n%len(stores)] + path
+	if at := slices.Index(args, "DIR"); at >= 0 {
+		args[at] = t.TempDir()
+	}
+	return args
+}
+
+// answer is what a command gave, less what changes from one run to the next.
+func answer(t *testing.T, args []string) string {
+	got := call(t, args...)
+	switch args[0] {
+	case "share":
+		link, err := share.ParseLink(strings.TrimSpace(got.stdout))
+		grant, _ := share.Unpack(link.Share)
+		return fmt.Sprint(got.status, err, slices.Sorted(maps.Keys(grant.URLs)))
+	case "export":
+		hashes, err := os.ReadFile(filepath.Join(args[1], ".bergscope-export.json"))
+		return fmt.Sprint(got.status, err, string(hashes))
+	}
+	return fmt.Sprint(got.status, " ", got.stdout)
 }
 
 func TestAFlakyStoreGivesTheSameAnswers(t *testing.T) {
 	want := testenv.CorpusTable(t, flakyTable)
 	proxy := behindProxy(t, want.Dir)
 	stores := everyStore(proxy)
-	for _, root := range stores {
+	flows := mainFlows(want)
+	for n := range stores {
 		proxy.Set(testservices.Flaky())
 		current := slices.IndexFunc(want.Snapshots, func(s testenv.Snapshot) bool { return s.ID == want.CurrentSnapshotID })
-		want.Snapshots[current].CheckJSONL(t, []byte(succeed(t, flowArgs([]string{"rows"}, root+want.Metadata)...)))
+		want.Snapshots[current].CheckJSONL(t, []byte(succeed(t, flows[0].on(t, stores, n, want.Metadata)...)))
 	}
-	for i, flow := range mainFlows(want)[1:] {
+	for n, flow := range flows[1:] {
+		proxy.Set(nil)
+		clean := answer(t, flow.on(t, stores, n, want.Metadata))
 		proxy.Set(testservices.Flaky())
-		if got := succeed(t, flowArgs(flow, stores[i]+want.Metadata)...); got == "" || got != succeed(t, flowArgs(flow, want.Dir)...) {
-			t.Errorf("%s gives other records from %s than from disk", flow, stores[i])
+		if got := answer(t, flow.on(t, stores, n, want.Metadata)); got != clean || got[0] != '0' {
+			t.Errorf("%s gives\n%.2000s\nand from a sound store\n%.2000s", flow.args, got, clean)
 		}
 	}
 }
@@ -91,16 +138,31 @@ func TestALastingFaultNamesTheFile(t *testing.T) {
 		name, suffix, _ := strings.Cut(strings.Split(r.URL.Path, "/")[2], ".")
 		testservices.On(suffix, faults[name])(w, r, next)
 	})
+	stores := everyStore(proxy)
+	wantNamed := func(args []string, suffix string) {
+		waiting.Go(func() {
+			got := call(t, args...)
+			named := got.stdout == "" && strings.Contains(strings.ReplaceAll(got.stderr, "\n", ":"), suffix+":")
+			if args[0] == "check" && got.stdout != "" {
+				named = strings.Contains(got.stdout, `"unreadable_file"`) && strings.Contains(got.stdout, suffix+`","message"`)
+			}
+			if got.status != exitFailure || !named {
+				t.Errorf("%s: %+v", args, got)
+			}
+		})
+	}
+	flows := mainFlows(want)
 	for name := range faults {
 		for _, suffix := range suffixes {
-			for _, root := range everyStore(proxy) {
-				waiting.Go(func() {
-					got := call(t, "rows", root+name+suffix+"/"+want.Metadata)
-					if first, _, _ := strings.Cut(got.stderr, "\n"); got.status != exitFailure || got.stdout != "" || !strings.Contains(first+":", suffix+":") {
-						t.Errorf("%s, where %s files %s: %+v", root, suffix, name, got)
-					}
-				})
+			for n := range stores {
+				wantNamed(flows[0].on(t, stores, n, name+suffix+"/"+want.Metadata), suffix)
 			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(faults))
+	for n, flow := range flows[1:] {
+		for k, suffix := range flow.reads {
+			wantNamed(flow.on(t, stores, n+k, names[(n+k)%len(names)]+suffix+"/"+want.Metadata), suffix)
 		}
 	}
 }
@@ -109,7 +171,7 @@ func TestCancelLeavesNothingRunning(t *testing.T) {
 	want := testenv.CorpusTable(t, flakyTable)
 	proxy := behindProxy(t, want.Dir)
 	stores := everyStore(proxy)
-	for _, flow := range append(mainFlows(want), []string{"check"}) {
+	for _, flow := range mainFlows(want) {
 		// The request at which it is canceled goes up until the command no longer makes that many.
 		for at, status := 1, exitInterrupted; status == exitInterrupted; at += 1 + at/4 {
 			ctx, cancel := context.WithCancel(t.Context())
@@ -125,14 +187,14 @@ func TestCancelLeavesNothingRunning(t *testing.T) {
 				<-r.Context().Done()
 			})
 			var stderr strings.Builder
-			root := stores[at%len(stores)]
-			if status = run(ctx, flowArgs(flow, root+want.Metadata), nil, io.Discard, &stderr); ctx.Err() != nil && status != exitInterrupted {
-				t.Errorf("%s on %s, canceled at request %d, ends with status %d: %s", flow, root, at, status, &stderr)
+			args := flow.on(t, stores, at, want.Metadata)
+			if status = run(ctx, args, nil, io.Discard, &stderr); ctx.Err() != nil && status != exitInterrupted {
+				t.Errorf("%s, canceled at request %d, ends with status %d: %s", args, at, status, &stderr)
 			}
 			cancel()
 			for deadline := time.Now().Add(20 * time.Second); hanging.Load() > 0 || engineGoroutine() != ""; runtime.Gosched() {
 				if time.Now().After(deadline) {
-					t.Fatalf("%s, canceled at request %d, leaves %d requests open, and\n%s", flow, at, hanging.Load(), engineGoroutine())
+					t.Fatalf("%s, canceled at request %d, leaves %d requests open, and\n%s", args, at, hanging.Load(), engineGoroutine())
 				}
 			}
 		}
@@ -143,7 +205,7 @@ func TestCancelLeavesNothingRunning(t *testing.T) {
 func engineGoroutine() string {
 	stacks := make([]byte, 1<<20)
 	for stack := range strings.SplitSeq(string(stacks[:runtime.Stack(stacks, true)]), "\n\n") {
-		if strings.Contains(stack, "bergscope/inspectcore") {
+		if strings.Contains(stack, "bergscope/inspectcore") || strings.Contains(stack, "bergscope/server") {
 			return stack
 		}
 	}

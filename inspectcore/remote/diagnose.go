@@ -8,25 +8,26 @@ import (
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
-// Diagnose explains a failed reply to a request for path. Of the body it
-// repeats only the store's error code, because the rest can hold the signature.
-func Diagnose(path string, response Response) *api.Error {
-	return diagnose(response).In(path)
-}
-
+// diagnose explains a failed reply. Of the body it repeats only the store's
+// error code, because the rest can hold the signature.
 func diagnose(response Response) *api.Error {
 	body := string(response.Body[:min(len(response.Body), 4096)])
 	code := xmlWord(body, "Code")
 	reason := strings.TrimSpace("HTTP " + strconv.Itoa(response.Status) + " " + code)
 	if failure := new(api.Error); json.Unmarshal(response.Body, failure) == nil && failure.Code != "" && failure.Cause != "" {
-		return failure // the server streams this file, and has diagnosed it already
+		// The server streams this file, and has diagnosed it already.
+		if failure.Code != api.Unavailable || response.RetryAfter == "" {
+			return failure
+		}
+		return store.Busy(failure.Cause, response.RetryAfter)
 	}
 
 	switch status := response.Status; {
-	case status == 408, status == 429, status >= 500, code == "RequestTimeout":
-		return api.Errorf(api.Unavailable, "the host is busy or failing (%s)", reason).Try("Try again in a moment.")
+	case store.Passing(status), code == "RequestTimeout":
+		return store.Busy("the host is busy or failing ("+reason+")", response.RetryAfter)
 	case code == "NoSuchBucket", code == "ContainerNotFound":
 		return api.Errorf(api.NotFound, "the bucket does not exist (%s)", reason).Try("Check its name and the endpoint.")
 	case status == 404, status == 410:
@@ -89,6 +90,10 @@ func Expiry(presigned string) (time.Time, bool) {
 	if seconds, err := strconv.ParseInt(query.Get("Expires"), 10, 64); err == nil {
 		return time.Unix(seconds, 0), true
 	}
-	end, err := time.Parse(time.RFC3339, query.Get("se"))
-	return end, err == nil
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", time.DateOnly} {
+		if end, err := time.Parse(layout, query.Get("se")); err == nil {
+			return end, true
+		}
+	}
+	return time.Time{}, false
 }

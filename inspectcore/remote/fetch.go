@@ -10,19 +10,27 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
-// MaxReplyBytes is the most that a Fetcher accepts in one reply.
-const MaxReplyBytes = 1 << 30
+const (
+	// MaxReplyBytes is the most that a Fetcher accepts in one reply.
+	MaxReplyBytes = store.MaxWholeFile
+	// Patience is how long a store may stay silent.
+	Patience = 30 * time.Second
+)
 
 // Request is an HTTP request: a GET, or with Body a POST of JSON.
 type Request struct {
 	URL   string
 	Range string // the Range header, if any
 	Body  []byte
+	// Slow marks a request to the page's server, which may work for minutes
+	// before it answers.
+	Slow bool
 }
 
 // Response is the whole of an HTTP reply. A header that the browser hides is empty.
@@ -30,6 +38,7 @@ type Response struct {
 	Status       int
 	ContentRange string
 	ContentType  string
+	RetryAfter   string
 	Body         []byte
 }
 
@@ -80,7 +89,7 @@ func chunkOf(response Response, path string, offset, length int64) (store.Chunk,
 	case response.Status == 416:
 		return store.Chunk{Size: size}, nil
 	case response.Status != 200 && response.Status != 206:
-		return store.Chunk{}, Diagnose(path, response)
+		return store.Chunk{}, diagnose(response).In(path)
 	case (response.Status == 200 || offset == 0) && isWebPage(response):
 		return store.Chunk{}, api.Errorf(api.NotFound, "the host answered with a web page instead of this file").In(path).
 			Try("Check the URL, and that the host needs no sign-in.")

@@ -28,7 +28,7 @@ func (h Host) Resolve(ctx context.Context, table string) (api.Resolved, error) {
 
 func askHost[T any](ctx context.Context, h Host, path string, body []byte) (T, error) {
 	var document T
-	response, err := h.Fetch(ctx, Request{URL: h.Base.String() + path, Body: body})
+	response, err := h.Fetch(ctx, Request{URL: h.Base.String() + path, Body: body, Slow: true})
 	if api.CodeOf(err) == api.Unavailable {
 		err = api.Errorf(api.Unavailable, "the page's server does not answer").Try("Check that bergscope serve is still running.")
 	}

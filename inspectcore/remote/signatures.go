@@ -40,10 +40,15 @@ type signature struct {
 	file  api.SignedFile
 }
 
-// batch is one call of the Signer. Its other fields are set before done closes.
+// batch is one call of the Signer. Several reads wait on it, and it is canceled
+// when the last of them leaves.
 type batch struct {
 	paths   []string
 	members []*signature
+	waiting int
+	cancel  context.CancelFunc // nil once it is abandoned
+
+	// These are set before done closes.
 	done    chan struct{}
 	renewAt time.Time
 	err     error
@@ -78,11 +83,13 @@ func (s *signatures) get(ctx context.Context, path string, rejected *signature) 
 		s.gather(path)
 	}
 	wanted := s.known[path]
+	wanted.batch.waiting++
 	s.mu.Unlock()
 
 	select {
 	case <-wanted.batch.done:
 	case <-ctx.Done():
+		s.leave(wanted.batch)
 		return nil, ctx.Err()
 	}
 	switch {
@@ -94,6 +101,19 @@ func (s *signatures) get(ctx context.Context, path string, rejected *signature) 
 	return wanted, nil
 }
 
+func (s *signatures) leave(b *batch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b.waiting--; b.waiting > 0 || b.cancel == nil {
+		return
+	}
+	b.cancel()
+	b.cancel = nil
+	if s.gathering == b {
+		s.gathering = nil
+	}
+}
+
 func (s *signatures) usable(path string) bool {
 	known := s.known[path]
 	if known == nil {
@@ -103,7 +123,7 @@ func (s *signatures) usable(path string) bool {
 	case <-known.batch.done:
 		return known.file.Error == nil && time.Now().Before(known.batch.renewAt)
 	default:
-		return true
+		return known.batch.cancel != nil
 	}
 }
 
@@ -113,8 +133,13 @@ func (s *signatures) gather(path string) {
 		clear(s.known)
 	}
 	if s.gathering == nil || len(s.gathering.paths) == api.MaxSignPaths {
-		s.gathering = &batch{done: make(chan struct{})}
-		go s.send(s.gathering)
+		ctx, cancel := context.WithTimeout(context.Background(), signTimeout)
+		b := &batch{done: make(chan struct{}), cancel: cancel}
+		s.gathering = b
+		go func() {
+			defer cancel()
+			s.send(ctx, b)
+		}()
 	}
 	next := s.gathering
 	add := func(path string) {
@@ -133,7 +158,7 @@ func (s *signatures) gather(path string) {
 	}
 }
 
-func (s *signatures) send(b *batch) {
+func (s *signatures) send(ctx context.Context, b *batch) {
 	runtime.Gosched() // lets reads that are about to start join the batch
 	s.calls <- struct{}{}
 	defer func() { <-s.calls }()
@@ -143,9 +168,6 @@ func (s *signatures) send(b *batch) {
 	}
 	s.mu.Unlock()
 
-	// Several reads wait on a batch, so it follows the context of none.
-	ctx, cancel := context.WithTimeout(context.Background(), signTimeout)
-	defer cancel()
 	asked := time.Now()
 	reply, err := s.sign(ctx, b.paths)
 	switch {

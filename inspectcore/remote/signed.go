@@ -49,28 +49,32 @@ func (d *SignedDriver) Read(ctx context.Context, path string, offset, length int
 }
 
 // read tries a URL and, if it may have expired, a new one. unreachable means
-// that neither gave a reply that could be read.
+// that no reply could be read.
 func (d *SignedDriver) read(ctx context.Context, urls *signatures, path string, offset, length int64) (chunk store.Chunk, unreachable bool, err error) {
-	var signed *signature
+	var rejected *signature
 	for range 2 {
-		if signed, err = urls.get(ctx, path, signed); err != nil {
+		var signed *signature
+		if signed, err = urls.get(ctx, path, rejected); err != nil {
 			return store.Chunk{}, false, err
 		}
 		var response Response
-		if response, err = d.fetch(ctx, rangeRequest(signed.file.URL, offset, length)); err != nil {
+		response, err = d.fetch(ctx, rangeRequest(signed.file.URL, offset, length))
+		unreachable = api.CodeOf(err) == api.Blocked || api.CodeOf(err) == api.Unavailable
+		if err != nil {
 			err = naming(path, err)
-			if unreachable = api.CodeOf(err) == api.Blocked || api.CodeOf(err) == api.Unavailable; unreachable {
-				continue
+		} else {
+			if urls == d.direct {
+				d.answered.Store(true)
 			}
-			break
+			chunk, err = chunkOf(response, path, offset, length)
 		}
-		if urls == d.direct {
-			d.answered.Store(true)
-		}
-		unreachable = false
-		chunk, err = chunkOf(response, path, offset, length)
-		if code := api.CodeOf(err); code != api.Expired && code != api.AccessDenied {
-			break
+		switch code := api.CodeOf(err); {
+		case code == api.Expired, code == api.AccessDenied, code == api.Blocked:
+			rejected = signed
+		case unreachable && urls == d.direct && !d.answered.Load():
+			// One dropped connection is no reason to give the store up.
+		default:
+			return chunk, unreachable, err
 		}
 	}
 	return chunk, unreachable, err

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
@@ -26,12 +25,12 @@ func (t *Table) StaleHint(ctx context.Context) (*Hint, error) {
 	if match == nil {
 		return nil, nil
 	}
-	hint := &Hint{Path: store.Join(dir, "version-hint.text"), Want: match[1]}
+	hint := &Hint{Path: store.Join(dir, hintFile), Want: match[1]}
 	text, found, err := t.peek(ctx, hint.Path)
 	if !found {
 		return nil, err
 	}
-	hint.Text = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+	hint.Text = hintText(text)
 	open, _ := hintedVersion(hint.Want)
 	hinted, ok := hintedVersion(hint.Text)
 	switch {

@@ -11,10 +11,16 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
+const hintFile = "version-hint.text"
+
+func hintText(content []byte) string {
+	return strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+}
+
 // loadHinted follows the version hint in dir, if there is a usable one.
 func (t *Table) loadHinted(ctx context.Context, dir string) (found bool, err error) {
 	var text []byte
-	for _, name := range []string{"version-hint.text", "version-hint.txt"} {
+	for _, name := range []string{hintFile, "version-hint.txt"} {
 		if text, found, err = t.peek(ctx, store.Join(dir, name)); found || err != nil {
 			break
 		}
@@ -22,7 +28,7 @@ func (t *Table) loadHinted(ctx context.Context, dir string) (found bool, err err
 	if !found {
 		return false, err
 	}
-	t.VersionHint = strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
+	t.VersionHint = hintText(text)
 	if version, ok := hintedVersion(t.VersionHint); ok {
 		found, err = t.loadVersion(ctx, dir, version)
 	} else {
@@ -44,7 +50,7 @@ func (t *Table) loadNamed(ctx context.Context, dir, name string) (bool, error) {
 	if name == "" || strings.ContainsAny(name, `/\`) || api.Printable(name) != name {
 		return false, nil
 	}
-	if !isMetadataFile(name) {
+	if !IsMetadataFile(name) {
 		name += metadataSuffix
 	}
 	data, found, err := t.tryRead(ctx, store.Join(dir, name), -1)

@@ -22,7 +22,8 @@ var (
 	uuidKey     = regexp.MustCompile(`"table-uuid"\s*:\s*"([^"]+)"`)
 )
 
-func isMetadataFile(name string) bool {
+// IsMetadataFile reports whether a folder's listing counts name as a metadata file.
+func IsMetadataFile(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, ".gz"), metadataSuffix) && !strings.HasPrefix(name, ".")
 }
 
@@ -42,7 +43,7 @@ type listedFile struct {
 func metadataFiles(entries []store.Entry) []listedFile {
 	var files []listedFile
 	for _, entry := range entries {
-		if entry.Dir || !isMetadataFile(entry.Name) {
+		if entry.Dir || !IsMetadataFile(entry.Name) {
 			continue
 		}
 		file := listedFile{entry.Name, -1}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -12,9 +11,14 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
+// NamesFile reports whether a location is taken for a metadata file, unseen.
+func NamesFile(location string) bool {
+	return strings.HasSuffix(location, ".json") || strings.HasSuffix(location, ".json.gz")
+}
+
 // locate sets the table's Location, MetadataFile and Meta.
 func (t *Table) locate(ctx context.Context, location string) error {
-	if strings.HasSuffix(location, ".json") || strings.HasSuffix(location, ".json.gz") {
+	if NamesFile(location) {
 		return t.load(ctx, location)
 	}
 	dir := store.Join(location, "metadata")
@@ -47,8 +51,11 @@ func (t *Table) locate(ctx context.Context, location string) error {
 	if _, found, _ := t.peek(ctx, location); found {
 		return t.load(ctx, location)
 	}
-	if root, _ := store.SplitRoot(location); err == nil && root == "" {
+	switch root, _ := store.SplitRoot(location); {
+	case err == nil && root == "":
 		return notATable(location, nil) // only a disk has empty folders
+	case err != nil && root != "":
+		return err // a bucket lists any folder, so it is the bucket that is missing
 	}
 	return api.Errorf(api.NotFound, "there is no such folder or file").In(location).
 		Try("Check the path. It should be a table's folder or its metadata file.")
@@ -68,10 +75,16 @@ func (t *Table) locateUnlisted(ctx context.Context, location string) error {
 		Try("Check the address, or give the URL of the table's newest metadata file, which ends in .metadata.json.")
 }
 
+// otherFormats are the tables of other kinds, by the folder that marks them.
+var otherFormats = map[string]string{"_delta_log": "a Delta Lake", ".hoodie": "an Apache Hudi"}
+
+// MarksOtherFormat reports whether entry shows its folder to be a table of another kind.
+func MarksOtherFormat(entry store.Entry) bool { return otherFormats[entry.Name] != "" }
+
 func notATable(location string, entries []store.Entry) error {
-	for _, other := range [][2]string{{"_delta_log", "a Delta Lake"}, {".hoodie", "an Apache Hudi"}} {
-		if slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Name == other[0] }) {
-			return api.Errorf(api.NotATable, "this is %s table, not an Iceberg table: it has a %s folder and no Iceberg metadata", other[1], other[0]).
+	for _, entry := range entries {
+		if MarksOtherFormat(entry) {
+			return api.Errorf(api.NotATable, "this is %s table, not an Iceberg table: it has a %s folder and no Iceberg metadata", otherFormats[entry.Name], entry.Name).
 				In(location).Try("Bergscope reads only Iceberg. Have the table publish Iceberg metadata, or open it with a tool for its format.")
 		}
 	}

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
@@ -20,8 +19,8 @@ func (t *Table) Superseded(ctx context.Context) (bool, error) {
 		}
 	}
 	if t.VersionHint != "" {
-		hint, found, err := t.peek(ctx, store.Join(dir, "version-hint.text"))
-		return found && !strings.HasSuffix(strings.TrimSpace(string(hint)), t.VersionHint), err
+		hint, found, err := t.peek(ctx, store.Join(dir, hintFile))
+		return found && hintText(hint) != t.VersionHint, err
 	}
 	entries, err := t.Store.List(ctx, dir)
 	if api.CodeOf(err) == api.Unsupported {

@@ -80,6 +80,21 @@ func TestWhichMetadataFileOpens(t *testing.T) {
 	}
 }
 
+func TestAHintThatEndsAlikeIsANewerVersion(t *testing.T) {
+	fsys := fstest.MapFS{"metadata/version-hint.text": {Data: []byte("5")}, "metadata/v5.metadata.json": {Data: []byte(metadataJSON("a", "/t", ""))}}
+	table, err := source.Open(t.Context(), store.FS(fsys, "/t"), "/t", source.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The versions between have been cleaned away.
+	for hint, want := range map[string]bool{"\ufeff5\n": false, "25": true} {
+		fsys["metadata/version-hint.text"].Data = []byte(hint)
+		if got, err := table.Superseded(t.Context()); got != want || err != nil {
+			t.Errorf("with the hint %q: %t, %v", hint, got, err)
+		}
+	}
+}
+
 // webHost has no listing, and its own answer for a file that is absent.
 type webHost struct {
 	files  store.Driver

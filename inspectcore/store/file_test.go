@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -112,6 +113,25 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 			t.Errorf("a lasting fault gave %v", err)
 		}
 	})
+}
+
+func TestRetryAfterIsHonoured(t *testing.T) {
+	// The bubble's clock starts in the year 2000. A pause past the limit is not waited for.
+	for header, want := range map[string]time.Duration{"7": 7 * time.Second, "Sat, 01 Jan 2000 00:00:20 GMT": 20 * time.Second, "soon": 0, "-5": 0, "600": -1} {
+		synctest.Test(t, func(t *testing.T) {
+			start, waited, tries := time.Now(), time.Duration(-1), 0
+			_, err := Retry(t.Context(), func() (bool, error) {
+				if tries++; tries == 1 {
+					return false, Busy("slow down", header).In("f")
+				}
+				waited = time.Since(start)
+				return true, nil
+			})
+			if waited < want || waited > want+2*firstBackoff || want < 0 && (tries > 1 || api.AsError(err).Next != "Try again in 10m0s, as it asks.") {
+				t.Errorf("Retry-After: %s gives a wait of %s, and %v", header, waited, err)
+			}
+		})
+	}
 }
 
 func TestUnder(t *testing.T) {

@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"math/rand/v2"
 	"sync/atomic"
-	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -14,11 +12,7 @@ const (
 	// file, a manifest list or a manifest.
 	MaxWholeFile = 1 << 30
 
-	cacheBytes   = 96 << 20
-	attempts     = 6
-	firstBackoff = 100 * time.Millisecond
-	// retryLimit keeps attempts that each time out from adding up to minutes.
-	retryLimit = time.Minute
+	cacheBytes = 96 << 20
 )
 
 // Store reads the files of one table through a driver. Table files never
@@ -73,29 +67,4 @@ func (s *Store) Read(ctx context.Context, path string, offset, length int64) (Ch
 		s.bytes.Add(int64(len(chunk.Data)))
 		return chunk, err
 	})
-}
-
-// Retry calls try until it succeeds or fails with another code than
-// api.Unavailable, with jittered backoff, for about three seconds in all.
-func Retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
-	var none T
-	var firstFailed time.Time
-	for attempt := 1; ctx.Err() == nil; attempt++ {
-		result, err := try()
-		if err == nil {
-			return result, nil
-		}
-		if attempt == 1 {
-			firstFailed = time.Now()
-		}
-		if ctx.Err() == nil && (attempt == attempts || api.CodeOf(err) != api.Unavailable || time.Since(firstFailed) > retryLimit) {
-			return result, err
-		}
-		backoff := firstBackoff << (attempt - 1)
-		select {
-		case <-time.After(backoff/2 + rand.N(backoff)):
-		case <-ctx.Done():
-		}
-	}
-	return none, ctx.Err()
 }

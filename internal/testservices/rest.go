@@ -11,6 +11,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 )
 
 // RESTCatalog is the reading half of the Iceberg REST specification, with the
@@ -26,6 +30,10 @@ type RESTCatalog struct {
 	// Defaults go in the configuration, and Vended in each loaded table.
 	Defaults map[string]string
 	Vended   func() map[string]any
+	// Endpoints, if set, are advertised in the configuration.
+	Endpoints []string
+	// SignerPath, if set, is where requests to S3 are signed with [SecretKey].
+	SignerPath string
 
 	URL string
 
@@ -45,6 +53,9 @@ func (c *RESTCatalog) Start(t testing.TB) *RESTCatalog {
 	routes.HandleFunc(base, c.guarded(c.namespaces))
 	routes.HandleFunc(base+"/{namespace}/tables", c.guarded(c.tables))
 	routes.HandleFunc(base+"/{namespace}/tables/{table}", c.guarded(c.load))
+	if c.SignerPath != "" {
+		routes.HandleFunc("POST "+c.SignerPath, c.guarded(signRemotely))
+	}
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	c.URL = server.URL
@@ -107,7 +118,7 @@ func (c *RESTCatalog) config(r *http.Request) (int, object) {
 	if c.Warehouse != "" {
 		overrides["prefix"] = c.Prefix
 	}
-	return http.StatusOK, object{"defaults": c.Defaults, "overrides": overrides}
+	return http.StatusOK, object{"defaults": c.Defaults, "overrides": overrides, "endpoints": c.Endpoints}
 }
 
 func (c *RESTCatalog) namespaces(r *http.Request) (int, object) {
@@ -145,6 +156,24 @@ func (c *RESTCatalog) load(r *http.Request) (int, object) {
 		maps.Copy(loaded, c.Vended())
 	}
 	return http.StatusOK, loaded
+}
+
+func signRemotely(r *http.Request) (int, object) {
+	var asked struct {
+		Region, Method, URI string
+		Headers             http.Header
+	}
+	err := json.NewDecoder(r.Body).Decode(&asked)
+	request, urlErr := http.NewRequestWithContext(r.Context(), asked.Method, asked.URI, nil)
+	if err != nil || urlErr != nil || asked.Region == "" || asked.Headers == nil {
+		return restError(http.StatusBadRequest, "BadRequestException", "this is no request to sign")
+	}
+	const payload = "UNSIGNED-PAYLOAD"
+	request.Header = asked.Headers
+	request.Header.Set("X-Amz-Content-Sha256", payload)
+	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
+	_ = signer.SignHTTP(r.Context(), aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: SecretKey}, request, payload, "s3", asked.Region, time.Now())
+	return http.StatusOK, object{"uri": asked.URI, "headers": request.Header}
 }
 
 func (c *RESTCatalog) within(namespace []string) (namespaces, tables []string) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 	"github.com/bergscope/bergscope/server/storage"
 )
 
@@ -41,6 +42,8 @@ type Catalog struct {
 	Stores    *storage.Stores
 
 	backend backend
+	// send reaches a REST catalog.
+	send httpfetch.Sender
 	// tokenFault is why the token server last gave no answer, if it did not.
 	tokenFault atomic.Pointer[api.Error]
 }
@@ -77,6 +80,9 @@ func Open(arg string) (*Catalog, error) {
 	case REST:
 		if !store.IsHTTP(props["uri"]) {
 			return nil, api.Errorf(api.BadArgument, "the REST catalog %s has no http or https uri", name).Try("Add one to its configuration.")
+		}
+		if c.send, err = restTransport(props); err != nil {
+			return nil, err
 		}
 		c.backend = &restCatalog{Catalog: c}
 	case Glue:

@@ -13,6 +13,8 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 	"github.com/bergscope/bergscope/server/storage"
 )
 
@@ -109,7 +111,7 @@ func (g *glueCatalog) explain(ctx context.Context, err error) error {
 	}
 	refusal, ok := errors.AsType[smithy.APIError](err)
 	if !ok {
-		return storage.Unreachable("Glue", err)
+		return httpfetch.Unreachable("Glue", err)
 	}
 	reply, _ := errors.AsType[*smithyhttp.ResponseError](err)
 	switch code := refusal.ErrorCode(); {
@@ -120,7 +122,7 @@ func (g *glueCatalog) explain(ctx context.Context, err error) error {
 	case code == "UnrecognizedClientException", code == "InvalidSignatureException":
 		return api.Errorf(api.AccessDenied, "Glue does not accept the credentials (%s)", code).Try("Check that they are current, and the region.")
 	case code == "ThrottlingException", code == "InternalServiceException", code == "OperationTimeoutException",
-		reply != nil && passing(reply.HTTPStatusCode()):
+		reply != nil && store.Passing(reply.HTTPStatusCode()):
 		return api.Errorf(api.Unavailable, "Glue answered %s", code).Try("Try again in a moment.")
 	default:
 		return api.Errorf(api.AccessDenied, "Glue refused the request (%s)", code).

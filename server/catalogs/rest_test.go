@@ -1,7 +1,10 @@
 package catalogs_test
 
 import (
+	"context"
+	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/internal/testservices"
@@ -129,7 +133,7 @@ catalog:
 `)
 	wantTables(t, open(t, "prod"), restTables())
 	_, err := open(t, "untrusted").Children(t.Context(), nil)
-	testservices.WantError(t, err, api.AccessDenied, "certificate authority")
+	testservices.WantError(t, err, api.BadArgument, "certificate authority")
 }
 
 func TestRESTSignsInAgainWhenItsTokenEnds(t *testing.T) {
@@ -222,5 +226,102 @@ func TestRESTWithoutNestedNamespaces(t *testing.T) {
 	level, err := open(t, proxy.URL).Children(t.Context(), []string{"hr"})
 	if testservices.WantError(t, err, api.AccessDenied); len(level.Tables) != 1 {
 		t.Errorf("the tables that may be listed are %q", level.Tables)
+	}
+}
+
+// loading starts a catalog whose one table, db.t, comes with the given members.
+func loading(t *testing.T, server *testservices.RESTCatalog, members string) *testservices.RESTCatalog {
+	configure(t, ".pyiceberg.yaml", "")
+	server.Tables = map[string]string{"db|t": "s3://lake/t/metadata/v1.metadata.json"}
+	server.Vended = func() (loaded map[string]any) {
+		if err := json.Unmarshal([]byte("{"+strings.ReplaceAll(members, "CATALOG", server.URL)+"}"), &loaded); err != nil {
+			t.Error(err)
+		}
+		return loaded
+	}
+	return server.Start(t)
+}
+
+func TestRESTRulesThatCannotBeKeptAreRefused(t *testing.T) {
+	for members, says := range map[string]string{
+		`"read-restrictions": {"required-column-projections": [{"field-id": 2, "action": "show-last-4"}]}`: "column masks",
+		`"read-restrictions": {"required-row-filter": {"type": "eq", "term": "country", "value": "US"}}`:   "row filters",
+		`"read-restrictions": {"required-row-filter": false}`:                                              "row filters",
+		`"config": {"scan-planning-mode": "server"}`:                                                       "plans every scan",
+		`"read-restrictions": {"required-row-filter": true, "required-column-projections": []}`:            "",
+		`"read-restrictions": {"required-row-filter": {"type": "true"}}`:                                   "",
+		`"read-restrictions": null, "config": {"scan-planning-mode": "client"}`:                            "",
+	} {
+		_, err := open(t, loading(t, &testservices.RESTCatalog{}, members).URL).Locate(t.Context(), []string{"db", "t"})
+		if (err == nil) != (says == "") || err != nil && !strings.Contains(err.Error(), says) {
+			t.Errorf("with %s: %v", members, err)
+		}
+	}
+}
+
+func TestRESTWithoutListingsSaysSo(t *testing.T) {
+	catalog := open(t, loading(t, &testservices.RESTCatalog{Endpoints: []string{"GET /v1/{prefix}/namespaces/{namespace}/tables/{table}"}}, "").URL)
+	for _, namespace := range [][]string{nil, {"db"}} {
+		_, err := catalog.Children(t.Context(), namespace)
+		testservices.WantError(t, err, api.AccessDenied, "does not offer", "full name")
+	}
+	if _, err := catalog.Locate(t.Context(), []string{"db", "t"}); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRESTRemoteSigning(t *testing.T) {
+	bucket := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Header.Get("Authorization"))
+	}))
+	defer bucket.Close()
+	const enabled, byCatalog = `"config": {"s3.remote-signing-enabled": "true"`, "Credential=" + testservices.AccessKey
+	for _, tc := range []struct{ members, path, want string }{
+		{enabled + `}`, "/v1/aws/s3/sign", byCatalog},
+		{enabled + `}, "remote-signing-config": {}`, "/v1/namespaces/db/tables/t/sign", byCatalog},
+		{enabled + `, "signer.endpoint": "v1/own"}`, "/v1/own", byCatalog},
+		{`"config": {"s3.signer": "S3V4RestSigner", "s3.signer.uri": "CATALOG/own/", "s3.signer.endpoint": "sign"}`, "/own/sign", byCatalog},
+		{enabled + `, "s3.access-key-id": "VENDED", "s3.secret-access-key": "s"}`, "", "Credential=VENDED"},
+		{enabled + `}`, "", "was not signed"},
+		{enabled + `, "token": "` + secret + `"}`, "/v1/aws/s3/sign", "not a valid token: …"},
+	} {
+		server := loading(t, &testservices.RESTCatalog{Credential: "id:" + secret, SignerPath: tc.path}, tc.members)
+		testservices.Setenv(t, append(testservices.AWSEnv(bucket.URL), "AWS_ACCESS_KEY_ID=AMBIENT"))
+		located, err := open(t, server.URL+"?credential=id:"+secret).Locate(t.Context(), []string{"db", "t"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		scope := located.Stores.Within("s3://lake")
+		for range 2 {
+			chunk, err := scope.Read(t.Context(), located.Location, 0, -1)
+			if got := string(chunk.Data) + fmt.Sprint(err); !strings.Contains(got, tc.want) || api.CodeOf(err) == api.NotFound {
+				t.Errorf("with %s: %s", tc.members, got)
+			}
+			server.RevokeTokens()
+		}
+		if tc.want == byCatalog {
+			_, err = scope.Sign(t.Context(), []string{located.Location}, time.Hour)
+			testservices.WantError(t, err, api.Unsupported, "gives no URLs")
+		}
+	}
+}
+
+func TestRESTCanBeCanceledWhileItSignsIn(t *testing.T) {
+	proxy := testservices.NewProxy(t, loading(t, &testservices.RESTCatalog{Credential: "id:" + secret}, "").URL)
+	for _, stalled := range []int64{1, 2} { // the client fetches one token for the configuration, and one for the rest
+		ctx, cancel := context.WithCancel(t.Context())
+		var asked atomic.Int64
+		release := make(chan struct{})
+		proxy.Set(testservices.On("/tokens", func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if asked.Add(1) == stalled {
+				cancel()
+				<-release
+			}
+			next.ServeHTTP(w, r)
+		}))
+		_, err := open(t, proxy.URL+"?credential=id:"+secret).Locate(ctx, []string{"db", "t"})
+		testservices.WantError(t, err, api.Canceled)
+		close(release)
+		cancel()
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
+	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/server/storage"
 )
@@ -44,7 +45,7 @@ func (w warehouse) children(ctx context.Context, namespace []string) (Level, err
 	}
 	var names []string
 	for _, entry := range entries {
-		if IsOtherFormat(entry) {
+		if source.MarksOtherFormat(entry) {
 			return Level{}, nil
 		}
 		// Hidden folders and Hive's partition folders hold no tables.
@@ -71,11 +72,6 @@ func (w warehouse) children(ctx context.Context, namespace []string) (Level, err
 		}
 	}
 	return level, nil
-}
-
-// IsOtherFormat reports whether entry marks its folder as a Delta or Hudi table.
-func IsOtherFormat(entry store.Entry) bool {
-	return entry.Name == "_delta_log" || entry.Name == ".hoodie"
 }
 
 // icebergFile matches what only an Iceberg metadata folder holds, checksum

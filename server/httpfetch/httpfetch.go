@@ -1,5 +1,5 @@
-// Package httpfetch gives the drivers of inspectcore/remote a Fetcher over
-// net/http, for use outside the browser.
+// Package httpfetch is HTTP outside the browser: a Fetcher for the drivers of
+// inspectcore/remote, and the timeouts and diagnoses that every client shares.
 package httpfetch
 
 import (
@@ -9,39 +9,42 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/remote"
 )
 
-// New returns a Fetcher that makes its requests with client.
-func New(client *http.Client) remote.Fetcher {
+// New returns a Fetcher that makes its requests with send.
+func New(send Sender) remote.Fetcher {
+	client := &http.Client{Transport: Sender(func(request *http.Request) (*http.Response, error) {
+		// After a redirect net/http names the first URL, with its signature.
+		request.Header.Del("Referer")
+		return send(request)
+	})}
 	return func(ctx context.Context, request remote.Request) (remote.Response, error) {
-		watched, cancel := context.WithCancel(ctx)
-		defer cancel()
-		outgoing, err := newRequest(watched, request)
+		outgoing, err := newRequest(ctx, request)
 		if err != nil {
-			return remote.Response{}, api.Errorf(api.Invalid, "not a valid URL: %w", withoutURL(err)).Try("Check how it is spelt.")
+			return remote.Response{}, api.Errorf(api.Invalid, "not a valid URL").Try("Check how it is spelt.")
 		}
+		var body []byte
 		reply, err := client.Do(outgoing)
-		if err != nil {
-			return remote.Response{}, unreachable(ctx, err)
+		if err == nil {
+			defer reply.Body.Close()
+			body, err = ReadAll(reply.Body, reply.ContentLength)
 		}
-		defer func() { _ = reply.Body.Close() }()
-		if reply.ContentLength > remote.MaxReplyBytes {
-			return remote.Response{}, remote.ErrReplyTooLarge()
+		switch {
+		case err == nil:
+			return remote.Response{
+				Status: reply.StatusCode, Body: body, ContentRange: reply.Header.Get("Content-Range"),
+				ContentType: reply.Header.Get("Content-Type"), RetryAfter: reply.Header.Get("Retry-After"),
+			}, nil
+		case errors.Is(ctx.Err(), context.Canceled):
+			return remote.Response{}, ctx.Err()
+		case api.CodeOf(err) == api.TooLarge:
+			return remote.Response{}, err
 		}
-		body, err := io.ReadAll(io.LimitReader(Watched(reply.Body, cancel), remote.MaxReplyBytes+1))
-		if err != nil {
-			return remote.Response{}, unreachable(ctx, err)
-		}
-		if len(body) > remote.MaxReplyBytes {
-			return remote.Response{}, remote.ErrReplyTooLarge()
-		}
-		return remote.Response{
-			Status: reply.StatusCode, Body: body,
-			ContentRange: reply.Header.Get("Content-Range"), ContentType: reply.Header.Get("Content-Type"),
-		}, nil
+		return remote.Response{}, Unreachable("the host", err)
 	}
 }
 
@@ -63,17 +66,28 @@ func newRequest(ctx context.Context, request remote.Request) (*http.Request, err
 	return outgoing, nil
 }
 
-func unreachable(ctx context.Context, err error) error {
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return ctx.Err()
+// largestReservation is the most memory that a host's word for a size can
+// reserve before the bytes arrive.
+const largestReservation = 64 << 20
+
+// ReadAll reads a body that is said to have size bytes, or -1 if nothing is
+// said. Past remote.MaxReplyBytes the error is api.TooLarge.
+func ReadAll(body io.Reader, size int64) ([]byte, error) {
+	if size > remote.MaxReplyBytes {
+		return nil, remote.ErrReplyTooLarge()
 	}
-	return api.Errorf(api.Unavailable, "the host could not be reached: %w", withoutURL(err)).Try("Check the address and the network.")
+	data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), largestReservation)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(body, remote.MaxReplyBytes+1)); err != nil {
+		return nil, err
+	}
+	if data.Len() > remote.MaxReplyBytes {
+		return nil, remote.ErrReplyTooLarge()
+	}
+	return data.Bytes(), nil
 }
 
-// withoutURL drops the URL that net/http repeats, since it may be presigned.
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
-	}
-	return err
+// Origin returns a URL's origin as a browser writes it.
+func Origin(u *url.URL) string {
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usualPort)
 }

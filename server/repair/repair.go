@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/apache/iceberg-go/catalog/rest"
 
@@ -20,9 +18,6 @@ import (
 	"github.com/bergscope/bergscope/server/sources"
 	"github.com/bergscope/bergscope/tableops"
 )
-
-// renewEvery is well within the life of any credentials that a catalog vends.
-const renewEvery = 5 * time.Minute
 
 // Find opens any form of TABLE for writing, or says why it cannot be written.
 // A refusal contacts nobody that it need not.
@@ -35,40 +30,27 @@ func Find(ctx context.Context, table string, options sources.Options) (*tableops
 			return nil, nil, tableops.RefuseGlue(table)
 		}
 	}
-	return open(ctx, func(ctx context.Context) (*sources.Place, error) { return sources.Find(ctx, table, options) })
-}
-
-func open(ctx context.Context, find func(context.Context) (*sources.Place, error)) (*tableops.Table, *sources.Place, error) {
-	place, err := find(ctx)
+	place, err := sources.Find(ctx, table, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	var mu sync.Mutex
-	storage, found := place.Storage, time.Now()
-	options := tableops.Options{Allow: place.Allow, Storage: func(ctx context.Context) (tableops.Storage, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if place.Catalog != nil && time.Since(found) > renewEvery {
-			again, err := find(ctx)
-			if err != nil {
-				return nil, err
-			}
-			storage, found = again.Storage, time.Now()
-		}
-		return storage, nil
-	}}
-	if place.Catalog == nil {
-		table, err := tableops.OpenFolder(ctx, place.Target(), options)
-		return table, place, err
-	} else if place.Catalog.Type == catalogs.Glue {
-		return nil, nil, tableops.RefuseGlue(place.Name)
+	opened, err := open(ctx, place)
+	return opened, place, err
+}
+
+func open(ctx context.Context, place *sources.Place) (*tableops.Table, error) {
+	options := tableops.Options{Allow: place.Allow, Storage: func(ctx context.Context) (tableops.Storage, error) { return place.Renewed(ctx), nil }}
+	switch {
+	case place.Catalog == nil:
+		return tableops.OpenFolder(ctx, place.Target(), options)
+	case place.Catalog.Type == catalogs.Glue:
+		return nil, tableops.RefuseGlue(place.Name)
 	}
 	catalog, err := place.Catalog.Iceberg(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	table, err := tableops.OpenCatalog(ctx, catalog, place.Identifier, options)
-	return table, place, err
+	return tableops.OpenCatalog(ctx, catalog, place.Identifier, options)
 }
 
 // SnapshotID reads a snapshot id as typed.
@@ -96,7 +78,11 @@ func Rollback(r *http.Request, set *sources.Set) (any, error) {
 			return nil, err
 		}
 	}
-	table, _, err := open(r.Context(), func(ctx context.Context) (*sources.Place, error) { return set.Resolve(ctx, request.Table) })
+	place, err := set.Resolve(r.Context(), request.Table)
+	if err != nil {
+		return nil, err
+	}
+	table, err := open(r.Context(), place)
 	if err != nil {
 		return nil, withoutCatalogText(err)
 	}

@@ -1,16 +1,11 @@
 package sharing
 
 import (
-	"context"
 	"fmt"
-	"net"
-	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/server/httpfetch"
 	"github.com/bergscope/bergscope/server/inventory"
 	"github.com/bergscope/bergscope/server/storage"
 )
@@ -59,44 +54,4 @@ func (m *maker) describeExpiry(wanted time.Time, signed storage.Signed) {
 	default:
 		m.note("It expires at %s. Only revoking the credentials that signed it ends it sooner.", at)
 	}
-}
-
-// tryOut fetches one URL as the recipient's browser will. A refusal means the
-// link cannot work; a missing CORS rule can still be added, so it is a note.
-func (m *maker) tryOut(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	address := m.grant.URLs[m.grant.MetadataFile]
-	browser := &crossOrigin{origin: m.page.Scheme + "://" + m.page.Host}
-	_, err := httpfetch.New(&http.Client{Transport: browser}).Read(ctx, address, m.grant.MetadataFile, 0, 1)
-	if code := api.CodeOf(err); code == api.AccessDenied || code == api.WrongRegion {
-		return api.AsError(err).Try("The store refuses presigned URLs, so the link could not work. Check the bucket's policy and the credentials.")
-	}
-	target, _ := url.Parse(address) // the signer made it
-	switch sameOrigin := target.Scheme+"://"+target.Host == browser.origin; {
-	case m.page.Scheme == "https" && target.Scheme == "http" && !isLoopback(target.Hostname()):
-		m.note("Browsers will not let an https page read this store, which speaks plain http. Host the page on http, or the store on https.")
-	case err == nil && !browser.allowed && !sameOrigin:
-		advice := api.CORSAdvice(m.grant.MetadataFile, browser.origin)
-		m.note("The store's CORS rules do not allow %s, so the link will not open in a browser until they do. %s\n%s", browser.origin, advice.Next, advice.Detail)
-	}
-	return nil
-}
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
-
-// crossOrigin sends a page's Origin, and notes whether the reply allows it.
-type crossOrigin struct {
-	origin  string
-	allowed bool
-}
-
-func (c *crossOrigin) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	request.Header.Set("Origin", c.origin)
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil {
-		c.allowed = slices.Contains([]string{"*", c.origin}, response.Header.Get("Access-Control-Allow-Origin"))
-	}
-	return response, err
 }

@@ -193,7 +193,7 @@ func (m *maker) sign(ctx context.Context, selected *metadata.Snapshot) error {
 		paths = append(paths, file.Path)
 	}
 	wanted := time.Now().Add(m.life)
-	signed, err := m.table.Place.Storage.Sign(ctx, paths, m.life)
+	signed, err := m.table.Place.Renewed(ctx).Sign(ctx, paths, m.life)
 	if err != nil {
 		return err
 	}

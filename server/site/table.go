@@ -50,7 +50,7 @@ func planCopy(ctx context.Context, table Table, out *folder) (*tableCopy, error)
 	c := &tableCopy{Table: table, name: nameIn(out, table), files: map[string]*store.File{}}
 	c.dir, c.link = "tables/"+c.name, api.Link{Table: c.name}
 	c.index = remote.Index{Version: remote.IndexVersion, Metadata: path.Base(table.MetadataFile)}
-	if !strings.HasSuffix(strings.TrimSuffix(c.index.Metadata, ".gz"), ".metadata.json") {
+	if !source.IsMetadataFile(c.index.Metadata) {
 		c.index.Metadata = "v1.metadata.json" // a folder is opened by its files' names
 	}
 	if chosen.Snapshot != nil && table.Selector != (api.Selector{}) {

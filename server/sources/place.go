@@ -16,6 +16,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/remote"
 	"github.com/bergscope/bergscope/inspectcore/share"
+	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/server/catalogs"
 	"github.com/bergscope/bergscope/server/storage"
@@ -42,7 +43,8 @@ type Place struct {
 	// way to the table's files.
 	Granted store.Driver
 
-	link *share.Link
+	link    *share.Link
+	renewal *renewal // nil unless the catalog gave storage settings
 }
 
 // Pin gives a request the snapshot of the share link that named the table,
@@ -71,8 +73,11 @@ func Open(ctx context.Context, table string, options Options) (*Table, error) {
 
 // Driver is the way to the table's files.
 func (p *Place) Driver() store.Driver {
-	if p.Granted != nil {
+	switch {
+	case p.Granted != nil:
 		return p.Granted
+	case p.renewal != nil:
+		return renewing{p}
 	}
 	return p.Storage
 }
@@ -121,7 +126,7 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 	if err != nil {
 		return nil, err
 	}
-	place := at(table, location, looksLikeMetadataFile(location), stores, allow)
+	place := at(table, location, source.NamesFile(location), stores, allow)
 	// The user's own command may read what lies beside a file of any name.
 	if dir, _ := store.Split(location); place.MetadataFile != "" || inMetadataFolder(location) {
 		place.Storage = place.Storage.And(tableFolder(dir))
@@ -183,6 +188,10 @@ func inCatalog(ctx context.Context, name string, catalog *catalogs.Catalog, iden
 	}
 	place := at(name, location, true, located.Stores, slices.Concat(allow, located.Granted))
 	place.Catalog, place.CatalogArg, place.Identifier = catalog, catalog.Name, identifier
+	if located.Stores != catalog.Stores {
+		place.renewal = &renewal{}
+		place.renewal.use(located.Stores)
+	}
 	return place, nil
 }
 
@@ -195,10 +204,6 @@ func splitName(name string, catalog *catalogs.Catalog) ([]string, error) {
 }
 
 func isLocation(name string) bool { return storage.IsURL(name) || storage.IsLocal(name) }
-
-func looksLikeMetadataFile(location string) bool {
-	return strings.HasSuffix(location, ".json") || strings.HasSuffix(location, ".json.gz")
-}
 
 func inMetadataFolder(file string) bool {
 	dir, _ := store.Split(file)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
+	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/server/catalogs"
 	"github.com/bergscope/bergscope/server/storage"
@@ -33,12 +34,8 @@ type tree struct {
 	*catalogs.Catalog
 }
 
-const (
-	// placeLife is how long a catalog's answer is reused for signing.
-	placeLife = 10 * time.Minute
-	// listingLife is how long a new table can stay unlisted.
-	listingLife = 30 * time.Second
-)
+// listingLife is how long a new table can stay unlisted.
+const listingLife = 30 * time.Second
 
 // New looks at each source, to tell tables from the folders that hold them.
 func New(ctx context.Context, args []string, options Options) (*Set, error) {
@@ -64,7 +61,7 @@ func New(ctx context.Context, args []string, options Options) (*Set, error) {
 			taken[name] = true
 		}
 	}
-	found, err := parallel.Map(ctx, args, catalogs.Listers, func(ctx context.Context, arg string) (source, error) {
+	found, err := parallel.Map(ctx, args, catalogs.Listers, func(ctx context.Context, arg string) (argument, error) {
 		return classify(ctx, stores, arg)
 	})
 	if err != nil {
@@ -127,11 +124,7 @@ func (s *Set) Recall(ctx context.Context, name string) (*Place, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		life := placeLife
-		if ends := place.Stores.Expires(); !ends.IsZero() {
-			life = min(life, time.Until(ends)/2)
-		}
-		return place, life, nil
+		return place, answerLife(place.Stores), nil
 	})
 }
 
@@ -178,7 +171,7 @@ func (s *Set) resolveLocation(name string) (*Place, error) {
 	}
 	// The place keeps its source's scope, so it can reach nothing that the source cannot.
 	beneath := func(scope *storage.Scope, stores *storage.Stores) *Place {
-		place := at(location, location, looksLikeMetadataFile(location), stores, s.allow)
+		place := at(location, location, source.NamesFile(location), stores, s.allow)
 		place.Name, place.Storage = name, scope
 		return place
 	}

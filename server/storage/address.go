@@ -109,10 +109,11 @@ func isName(name, punctuation string) bool {
 // keys literally, so there the partition folder "p=a%2F..%2Fb" is harmless; a
 // web host may decode it.
 func (a address) climbs() bool {
-	steps := func(s string) []string {
-		return strings.FieldsFunc(s, func(r rune) bool { return r == '/' || r == '\\' })
-	}
-	for _, step := range steps(a.key) {
+	isSeparator := func(r rune) bool { return r == '/' || r == '\\' }
+	for step := range strings.FieldsFuncSeq(a.key, isSeparator) {
+		if step[0] != '.' && !strings.Contains(step, "%") {
+			continue
+		}
 		if step == "." && a.kind != onDisk {
 			return true
 		}
@@ -122,7 +123,7 @@ func (a address) climbs() bool {
 				decoded = once
 			}
 		}
-		inner := steps(decoded)
+		inner := strings.FieldsFunc(decoded, isSeparator)
 		if a.kind == onWeb && slices.ContainsFunc(inner, isParentOnWeb) || len(inner) > 0 && inner[0] == ".." {
 			return true
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // AWSConfig returns the standard AWS configuration, overlaid with the
@@ -25,7 +26,7 @@ func AWSConfig(ctx context.Context, service string, props Properties) (aws.Confi
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(get("region")),
 		config.WithSharedConfigProfile(cmp.Or(get("profile-name"), props["aws-profile"])),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tune)),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(httpfetch.Tune)),
 		config.WithLogger(logging.Nop{}),
 		// Renewing early keeps fresh URLs from dying with their credentials.
 		config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = renewalMargin }),
@@ -39,6 +40,7 @@ func AWSConfig(ctx context.Context, service string, props Properties) (aws.Confi
 		return cfg, api.Errorf(api.NoCredentials, "the AWS configuration cannot be used: %w", err).
 			Try("Check AWS_PROFILE and the files in ~/.aws.")
 	}
+	cfg.HTTPClient = httpfetch.Watched(cfg.HTTPClient.Do)
 	cfg.Region = cmp.Or(cfg.Region, "us-east-1")
 	if role := get("role-arn"); role != "" {
 		cfg.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), role))
@@ -56,7 +58,7 @@ const renewalMargin = time.Minute
 func NoAWSCredentials(err error) *api.Error {
 	e := api.Errorf(api.NoCredentials, "no AWS credentials were found").
 		Try("Set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or run `aws sso login`.")
-	e.Detail, e.Err = withoutQueries(err.Error()), err
+	e.Detail, e.Err = httpfetch.Redacted(err), err
 	return e
 }
 

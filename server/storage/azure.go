@@ -40,7 +40,7 @@ func (c *azureContainer) open(ctx context.Context, key string, offset, length in
 	if err != nil {
 		return nil, err
 	}
-	object := &Object{ReadCloser: reply.Body, Size: -1}
+	object := &Object{ReadCloser: reply.Body, Size: -1, whole: reply.ContentRange == nil}
 	if reply.ContentRange != nil {
 		_, total, _ := strings.Cut(*reply.ContentRange, "/")
 		if size, err := strconv.ParseInt(total, 10, 64); err == nil {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // azureLogin is how to reach one storage account. The first of connection,
@@ -125,6 +126,6 @@ func (i explainedIdentity) GetToken(ctx context.Context, options policy.TokenReq
 func noAzureCredentials(err error) *api.Error {
 	e := api.Errorf(api.NoCredentials, "no usable Azure credentials were found").
 		Try("Run `az login`, or set AZURE_STORAGE_CONNECTION_STRING, AZURE_STORAGE_KEY or AZURE_STORAGE_SAS_TOKEN.")
-	e.Detail = withoutQueries(err.Error())
+	e.Detail = httpfetch.Redacted(err)
 	return e
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/remote"
+	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/inspectcore/store/storetest"
 	"github.com/bergscope/bergscope/internal/testservices"
@@ -67,6 +68,11 @@ func TestS3(t *testing.T) {
 		if len(seen) != 25 {
 			t.Errorf("listed %d files in pages of 4, want 25", len(seen))
 		}
+	})
+	t.Run("a missing bucket is named as the cause", func(t *testing.T) {
+		const table = "s3://absent/t"
+		_, err := source.Open(t.Context(), storage.New(nil).Within(table), table, source.Options{})
+		testservices.WantError(t, err, api.NotFound, "the bucket absent does not exist")
 	})
 	t.Run("wrong secret", func(t *testing.T) {
 		_, err := storage.New(storage.Properties{"s3.access-key-id": testservices.AccessKey, "s3.secret-access-key": "wrong"}).

@@ -3,15 +3,11 @@ package storage
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
-	"net/url"
 	"regexp"
-	"strings"
 	"syscall"
 
 	gcs "cloud.google.com/go/storage"
@@ -22,6 +18,8 @@ import (
 	"google.golang.org/api/googleapi"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // reply is what a store answered, whichever SDK carried it.
@@ -29,6 +27,7 @@ type reply struct {
 	status int    // 0 if there was no answer
 	code   string // the store's own, such as "NoSuchBucket"
 	region string // where S3 says that the bucket is
+	header http.Header
 }
 
 func (r reply) denied() bool {
@@ -40,7 +39,8 @@ var expectedRegion = regexp.MustCompile(`expecting '([a-z0-9-]+)'`)
 func replyOf(err error) reply {
 	var r reply
 	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil && e.Response.Response != nil {
-		r.status, r.region = e.HTTPStatusCode(), e.Response.Header.Get("X-Amz-Bucket-Region")
+		r.status, r.header = e.HTTPStatusCode(), e.Response.Header
+		r.region = r.header.Get("X-Amz-Bucket-Region")
 		if e, ok := errors.AsType[smithy.APIError](err); ok {
 			r.code = e.ErrorCode()
 			if match := expectedRegion.FindStringSubmatch(e.ErrorMessage()); match != nil {
@@ -49,12 +49,15 @@ func replyOf(err error) reply {
 		}
 	} else if e, ok := errors.AsType[*azcore.ResponseError](err); ok {
 		r.status, r.code = e.StatusCode, e.ErrorCode
+		if e.RawResponse != nil {
+			r.header = e.RawResponse.Header
+		}
 	} else if errors.Is(err, gcs.ErrBucketNotExist) {
 		r.status, r.code = http.StatusNotFound, "NoSuchBucket"
 	} else if errors.Is(err, gcs.ErrObjectNotExist) {
 		r.status = http.StatusNotFound
 	} else if e, ok := errors.AsType[*googleapi.Error](err); ok {
-		r.status = e.Code
+		r.status, r.header = e.Code, e.Header
 	}
 	return r
 }
@@ -73,13 +76,13 @@ func diagnose(ctx context.Context, a address, location string, err error) error 
 	if a.kind == onDisk {
 		return diskFault(err).In(location)
 	}
-	if e, ok := errors.AsType[*oauth2.RetrieveError](err); ok && e.Response.StatusCode < 500 {
+	if e, ok := errors.AsType[*oauth2.RetrieveError](err); ok && !store.Passing(e.Response.StatusCode) {
 		return noGoogleCredentials(e).In(location)
 	}
 	if r := replyOf(err); r.status >= 300 {
 		return refusal(a, r).In(location)
 	}
-	return Unreachable(string(a.kind), err).In(location)
+	return httpfetch.Unreachable(string(a.kind), err).In(location)
 }
 
 func diskFault(err error) *api.Error {
@@ -88,8 +91,6 @@ func diskFault(err error) *api.Error {
 		return api.Errorf(api.NotFound, "there is no such file or folder").Try("Check the path.")
 	case errors.Is(err, fs.ErrPermission):
 		return api.Errorf(api.AccessDenied, "permission was denied").Try("Check the permissions of the file and its folders.")
-	case errors.Is(err, fs.ErrExist):
-		return api.Errorf(api.Conflict, "the file exists already").Try("Choose another name.")
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, context.DeadlineExceeded):
 		return api.Errorf(api.Unavailable, "the file cannot be read just now: %w", err).Try("Try again.")
 	}
@@ -111,7 +112,7 @@ func refusal(a address, r reply) *api.Error {
 			Try("Check that they are current, and meant for this endpoint or account.")
 	case "RequestTimeTooSkewed":
 		return api.Errorf(api.AccessDenied, "this machine's clock differs too much from the store's").Try("Set the clock.")
-	case "InvalidObjectState", "BlobArchived":
+	case "InvalidObjectState", "BlobArchived", "BlobBeingRehydrated":
 		return api.Errorf(api.AccessDenied, "the file is in archive storage").Try("Restore it, or choose a snapshot that does not need it.")
 	case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException":
 		r.status = http.StatusMovedPermanently
@@ -126,11 +127,8 @@ func refusal(a address, r reply) *api.Error {
 		return api.Errorf(api.NotFound, "there is no such file").Try("Check the path.")
 	case r.denied():
 		return api.Errorf(api.AccessDenied, "%s denied access (%s)", a.kind, answer).Try("The credentials need %s there.", readPermission(a.kind))
-	case r.status == http.StatusPreconditionFailed, r.status == http.StatusConflict:
-		return api.Errorf(api.Conflict, "the file exists already").Try("Choose another name.")
-	case r.status == http.StatusRequestTimeout, r.status == http.StatusTooManyRequests,
-		r.status >= 500 && r.status != http.StatusNotImplemented:
-		return api.Errorf(api.Unavailable, "%s answered %d (%s)", a.kind, r.status, answer).Try("Try again in a moment.")
+	case store.Passing(r.status):
+		return store.Busy(fmt.Sprintf("%s answered %d (%s)", a.kind, r.status, answer), r.header.Get("Retry-After"))
 	}
 	return api.Errorf(api.AccessDenied, "%s refused the request with %d (%s)", a.kind, r.status, answer).
 		Try("Check the bucket's name, the endpoint and the region.")
@@ -145,31 +143,4 @@ func readPermission(k kind) string {
 	default:
 		return "s3:GetObject and s3:ListBucket"
 	}
-}
-
-// Unreachable explains a request to a service that got no usable answer.
-func Unreachable(service string, err error) *api.Error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		if u, err := url.Parse(e.URL); err == nil {
-			service += " at " + u.Host
-		}
-		err = e.Err
-	}
-	e := api.Errorf(api.Unavailable, "%s gave no usable answer: %s", service, withoutQueries(err.Error())).
-		Try("Check the address and the network, then try again.")
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		e.Code, e.Next = api.AccessDenied, "Add its certificate authority to the system's, or name it in SSL_CERT_FILE."
-	} else if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
-		e.Code, e.Next = api.NotFound, "Check the address."
-	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		e.Cause = service + " closed the connection too early"
-	}
-	return e
-}
-
-var urlQuery = regexp.MustCompile(`\?[^\s"]+`)
-
-// withoutQueries keeps signatures and SAS tokens out of messages.
-func withoutQueries(text string) string {
-	return strings.TrimSpace(urlQuery.ReplaceAllString(text, ""))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/internal/testservices"
 	"github.com/bergscope/bergscope/server/storage"
 )
@@ -49,6 +50,7 @@ func TestFailuresAreDiagnosed(t *testing.T) {
 		{"azblob", 403, "AuthorizationPermissionMismatch", api.AccessDenied, "Storage Blob Data Reader"},
 		{"azblob", 403, "AuthenticationFailed", api.AccessDenied, "does not accept the credentials"},
 		{"azblob", 409, "BlobArchived", api.AccessDenied, "archive"},
+		{"azblob", 409, "PublicAccessNotPermitted", api.AccessDenied, "PublicAccessNotPermitted"},
 		{"azblob", 503, "ServerBusy", api.Unavailable, "ServerBusy"},
 		{"azblob", 0, "", api.Unavailable, "127.0.0.1"},
 	} {
@@ -57,12 +59,52 @@ func TestFailuresAreDiagnosed(t *testing.T) {
 				testservices.Drop(w, r, nil)
 			}
 			w.Header().Set("X-Ms-Error-Code", tc.reply)
+			w.Header().Set("Retry-After", "9")
 			w.WriteHeader(tc.status)
 			_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code><Message>%s</Message></Error>", tc.reply, testservices.Secret)
 		})
 		file := tc.scheme + "://lake/t/f"
 		_, err := scope.Read(t.Context(), file, 0, 10)
 		testservices.WantError(t, err, tc.code, file+": ", tc.says)
+		if tc.code == api.Unavailable && tc.status != 0 && store.Pause(err) != 9*time.Second {
+			t.Errorf("Retry-After is lost from %v", err)
+		}
+	}
+}
+
+func TestAStoreThatIgnoresRanges(t *testing.T) {
+	scope := scripted(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Goog-Stored-Content-Encoding", "gzip") // which is when GCS does
+		_, _ = io.WriteString(w, "0123456789")
+	})
+	for _, file := range []string{"s3://lake/f", "gs://lake/f", "azblob://lake/f"} {
+		if data, err := store.New(scope).File(file, 0).ReadRange(t.Context(), 3, 4); string(data) != "3456" {
+			t.Errorf("%s: read %q, %v", file, data, err)
+		}
+		object, err := scope.Open(t.Context(), file, 3, 4)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if data, err := io.ReadAll(object); string(data) != "3456" || object.Close() != nil {
+			t.Errorf("%s: streamed %q, %v", file, data, err)
+		}
+	}
+}
+
+func TestAGivenGoogleIdentityIsTheOnlyOneSought(t *testing.T) {
+	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/lake/f" {
+			t.Errorf("%s was asked for", r.URL)
+		}
+		_, _ = io.WriteString(w, "by:"+r.Header.Get("Authorization"))
+	}))
+	defer host.Close()
+	testservices.Setenv(t, []string{"STORAGE_EMULATOR_HOST=", "GOOGLE_APPLICATION_CREDENTIALS=", "HOME=" + t.TempDir(), "GCE_METADATA_HOST=" + host.Listener.Addr().String()})
+	for key, want := range map[string]string{"gcs.oauth2.token": "by:Bearer true", "gcs.no-auth": "by:"} {
+		scope := storage.New(storage.Properties{"gcs.service.host": host.URL, key: "true"}).Within("gs://lake")
+		if chunk, err := scope.Read(t.Context(), "gs://lake/f", 0, -1); string(chunk.Data) != want {
+			t.Errorf("with %s: %q, %v", key, chunk.Data, err)
+		}
 	}
 }
 

@@ -100,11 +100,7 @@ func (d disk) open(ctx context.Context, key string, offset, length int64) (*Obje
 	if length >= 0 {
 		rest = min(rest, length)
 	}
-	section := struct {
-		io.Reader
-		io.Closer
-	}{io.NewSectionReader(file, offset, rest), file}
-	return &Object{ReadCloser: section, Size: info.Size()}, nil
+	return &Object{ReadCloser: readCloser{io.NewSectionReader(file, offset, rest), file}, Size: info.Size()}, nil
 }
 
 func (d disk) entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error] {

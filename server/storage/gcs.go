@@ -20,6 +20,7 @@ import (
 	"google.golang.org/api/option"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // gcsBucket signs with a service account's key, or through IAM as the account
@@ -53,19 +54,19 @@ func openGCS(ctx context.Context, name string, props Properties, transport http.
 		}
 		options = append(options, option.WithEndpoint(b.endpoint.Scheme+"://"+b.endpoint.Host+"/storage/v1/"))
 	}
+	// The clients outlive the request that first needs them.
+	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Transport: transport})
 	tokens, err := b.authenticate(ctx, props, emulator != "")
 	if err != nil {
 		return nil, err
 	}
-	if tokens != nil {
-		transport = &oauth2.Transport{Source: tokens.TokenSource, Base: transport}
-	}
-	if b.identity.throughIAM {
-		options = append(options, option.WithCredentials(tokens))
+	// Told neither way, the SDK would look for credentials of its own.
+	if tokens == nil {
+		options = append(options, option.WithoutAuthentication())
 	} else {
-		options = append(options, option.WithHTTPClient(&http.Client{Transport: transport}))
+		options, transport = append(options, option.WithCredentials(tokens)), bearing(tokens.TokenSource, transport)
 	}
-	client, err := gcs.NewClient(ctx, options...)
+	client, err := gcs.NewClient(ctx, append(options, option.WithHTTPClient(&http.Client{Transport: transport}))...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +74,19 @@ func openGCS(ctx context.Context, name string, props Properties, transport http.
 	b.gcs = client.Bucket(name)
 	b.blobs, err = gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: client})
 	return b, err
+}
+
+// bearing is an oauth2.Transport that can be canceled while it waits for a token.
+func bearing(tokens oauth2.TokenSource, next http.RoundTripper) httpfetch.Sender {
+	return func(request *http.Request) (*http.Response, error) {
+		token, err := httpfetch.Abandonable(request.Context(), tokens.Token)
+		if err != nil {
+			return nil, err
+		}
+		request = request.Clone(request.Context())
+		token.SetAuthHeader(request)
+		return next.RoundTrip(request)
+	}
 }
 
 // authenticate returns nil for anonymous access.
@@ -115,14 +129,14 @@ func (b *gcsBucket) authenticate(ctx context.Context, props Properties, emulated
 func noGoogleCredentials(err error) *api.Error {
 	e := api.Errorf(api.NoCredentials, "no usable Google credentials were found").
 		Try("Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS to a service account's key file. A public bucket opens as https://storage.googleapis.com/BUCKET/….")
-	e.Detail, e.Err = withoutQueries(err.Error()), err
+	e.Detail, e.Err = httpfetch.Redacted(err), err
 	return e
 }
 
 // open ends a read that keeps breaking off, which the SDK would resume for
 // ever and without a pause.
 func (b *gcsBucket) open(ctx context.Context, key string, offset, length int64) (*Object, error) {
-	const mostRequests = 4
+	const mostRequests = 2
 	var requests atomic.Int32
 	ctx, stop := context.WithCancelCause(ctx)
 	object, err := b.portable.open(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) {
@@ -161,7 +175,7 @@ func (b *gcsBucket) signer(_ context.Context, _ string, ttl time.Duration) (sign
 		signed, err := b.gcs.SignedURL(key, &each)
 		if err != nil {
 			refused := *cannot
-			refused.Detail = withoutQueries(err.Error())
+			refused.Detail = httpfetch.Redacted(err)
 			return "", &refused
 		}
 		return signed, nil

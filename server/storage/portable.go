@@ -47,7 +47,17 @@ func (p portable) open(ctx context.Context, key string, offset, length int64) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Object{ReadCloser: reader, Size: reader.Size()}, nil
+	object := &Object{ReadCloser: reader, Size: reader.Size()}
+	var fromS3 s3.GetObjectOutput
+	var fromGCS *gcs.Reader
+	switch {
+	case reader.As(&fromS3):
+		object.whole = fromS3.ContentRange == nil
+	case reader.As(&fromGCS):
+		// GCS ignores the range of an object that is stored with Content-Encoding: gzip.
+		object.whole = fromGCS.Attrs.Decompressed
+	}
+	return object, nil
 }
 
 func (p portable) entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error] {

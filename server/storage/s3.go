@@ -3,18 +3,17 @@ package storage
 import (
 	"context"
 	"iter"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"gocloud.dev/blob"
 	"gocloud.dev/blob/s3blob"
 
-	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
 // s3Bucket follows a bucket to its region, and reads a public one when there
@@ -23,12 +22,15 @@ type s3Bucket struct {
 	name  string
 	props Properties
 	cfg   aws.Config
-	route atomic.Pointer[s3Route]
+	// signRequest, if set, takes the place of credentials.
+	signRequest RequestSigner
+	route       atomic.Pointer[s3Route]
 }
 
 // s3Route is one way of addressing the bucket.
 type s3Route struct {
 	portable
+	client *s3.Client
 	region string
 	// missing says why the route is anonymous, if it is.
 	missing error
@@ -36,32 +38,32 @@ type s3Route struct {
 	proven atomic.Bool
 }
 
-func openS3(ctx context.Context, name string, props Properties) (bucket, error) {
+func openS3(ctx context.Context, name string, props Properties, signRequest RequestSigner) (bucket, error) {
 	cfg, err := AWSConfig(ctx, "s3", props)
 	if err != nil {
 		return nil, err
 	}
 	b := &s3Bucket{name: name, props: props, cfg: cfg}
-	_, missing := cfg.Credentials.Retrieve(ctx)
+	var missing error
+	if signRequest != nil && props.First("s3.access-key-id", "client.access-key-id") == "" {
+		b.signRequest = signRequest
+	} else if _, missing = cfg.Credentials.Retrieve(ctx); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	return b, b.reroute(ctx, cfg.Region, missing)
 }
 
-func (b *s3Bucket) reroute(ctx context.Context, region string, missing error) error {
-	route := &s3Route{region: region, missing: missing}
-	var err error
-	route.blobs, err = b.connect(ctx, region, func(o *s3.Options) {
-		if missing != nil {
-			o.Credentials = aws.AnonymousCredentials{}
-		}
-	})
+func (b *s3Bucket) reroute(ctx context.Context, region string, missing error) (err error) {
+	route := &s3Route{client: b.connect(region, missing != nil), region: region, missing: missing}
+	route.blobs, err = s3blob.OpenBucket(ctx, route.client, b.name, &s3blob.Options{RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired})
 	if err == nil {
 		b.route.Store(route)
 	}
 	return err
 }
 
-func (b *s3Bucket) connect(ctx context.Context, region string, adjust func(*s3.Options)) (*blob.Bucket, error) {
-	client := s3.NewFromConfig(b.cfg, func(o *s3.Options) {
+func (b *s3Bucket) connect(region string, anonymous bool) *s3.Client {
+	return s3.NewFromConfig(b.cfg, func(o *s3.Options) {
 		o.Region = region
 		o.Retryer = aws.NopRetryer{}
 		// Compatible stores often lack checksums, and a browser sends no header for them.
@@ -76,8 +78,18 @@ func (b *s3Bucket) connect(ctx context.Context, region string, adjust func(*s3.O
 			}
 			o.UsePathStyle = b.pathStyle(*o.BaseEndpoint)
 		}
-	}, adjust)
-	return s3blob.OpenBucket(ctx, client, b.name, &s3blob.Options{RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired})
+		if anonymous || b.signRequest != nil {
+			o.Credentials = aws.AnonymousCredentials{}
+		}
+		if b.signRequest != nil {
+			o.HTTPClient = httpfetch.Sender(func(request *http.Request) (*http.Response, error) {
+				if err := b.signRequest(request, region); err != nil {
+					return nil, err
+				}
+				return b.cfg.HTTPClient.Do(request)
+			})
+		}
+	})
 }
 
 // pathStyle is the default for other stores than AWS, since it needs no DNS
@@ -118,7 +130,7 @@ func (b *s3Bucket) try(ctx context.Context, call func(*s3Route) error) error {
 		}
 		return b.try(ctx, call)
 	}
-	if err == nil || replyOf(err).status != 0 {
+	if status := replyOf(err).status; err == nil || status != 0 && !store.Passing(status) {
 		route.proven.Store(true)
 	}
 	return err
@@ -155,37 +167,4 @@ func (b *s3Bucket) create(ctx context.Context, key string, data []byte) error {
 
 func (b *s3Bucket) remove(ctx context.Context, key string) error {
 	return b.try(ctx, func(r *s3Route) error { return r.remove(ctx, key) })
-}
-
-func (b *s3Bucket) signer(ctx context.Context, first string, ttl time.Duration) (signer, error) {
-	// A signature names the region, and only a request reveals a wrong one.
-	if !b.route.Load().proven.Load() {
-		if object, err := b.open(ctx, first, 0, 1); err == nil {
-			_ = object.Close()
-		}
-	}
-	route := b.route.Load()
-	if route.missing != nil {
-		cannot := NoAWSCredentials(route.missing)
-		cannot.Code, cannot.Cause = api.Unsupported, "URLs cannot be signed without AWS credentials"
-		return signer{}, cannot
-	}
-	creds, err := b.cfg.Credentials.Retrieve(ctx)
-	if err != nil {
-		return signer{}, NoAWSCredentials(err)
-	}
-	now := time.Now().Truncate(time.Second)
-	ends := awsExpiry(creds, b.props)
-	expires := earlier(now.Add(min(ttl, longestSignature)), ends)
-	if ttl = expires.Sub(now).Truncate(time.Second); ttl < time.Second {
-		return signer{}, api.Errorf(api.Expired, "the AWS credentials expired at %s", ends.UTC().Format(time.DateTime+" MST")).
-			Try("Renew them, for example with `aws sso login`.")
-	}
-	// The batch keeps to these credentials, so that its expiry is true.
-	fixed := aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return creds, nil })
-	blobs, err := b.connect(ctx, route.region, func(o *s3.Options) { o.Credentials = fixed })
-	sign := func(key string) (string, error) {
-		return blobs.SignedURL(ctx, key, &blob.SignedURLOptions{Expiry: ttl, BeforeSign: route.literal(key)})
-	}
-	return signer{sign: sign, expires: now.Add(ttl), temporary: creds.SessionToken != "" && ends.IsZero()}, err
 }

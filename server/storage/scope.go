@@ -1,10 +1,10 @@
 package storage
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"iter"
 	"net/http"
 	"strings"
@@ -70,9 +70,33 @@ func (s *Scope) reach(ctx context.Context, location string) (bucket, address, er
 	return b, a, diagnose(ctx, a, location, err)
 }
 
+// Using returns a scope of the same reach, with other credentials.
+func (s *Scope) Using(stores *Stores) *Scope { return &Scope{stores: stores, prefixes: s.prefixes} }
+
 // Open streams length bytes from offset, or all the rest if length is
 // negative. A range that passes the object's end is cut short.
 func (s *Scope) Open(ctx context.Context, location string, offset, length int64) (*Object, error) {
+	object, err := s.open(ctx, location, offset, length)
+	if err != nil || !object.whole {
+		return object, err
+	}
+	if _, err := io.CopyN(io.Discard, object, offset); err != nil && !errors.Is(err, io.EOF) {
+		_ = object.Close()
+		return nil, err
+	}
+	if length >= 0 {
+		object.ReadCloser = readCloser{io.LimitReader(object.ReadCloser, length), object.ReadCloser}
+	}
+	return object, nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+// open may give the whole object for a range.
+func (s *Scope) open(ctx context.Context, location string, offset, length int64) (*Object, error) {
 	if offset < 0 {
 		return nil, api.Errorf(api.Invalid, "cannot read at offset %d", offset).In(location)
 	}
@@ -80,16 +104,16 @@ func (s *Scope) Open(ctx context.Context, location string, offset, length int64)
 	if err != nil {
 		return nil, err
 	}
+	explain := func(err error) error { return diagnose(ctx, a, location, err) }
 	if length != 0 {
-		watched, cancel := context.WithCancel(ctx)
-		object, err := b.open(watched, a.key, offset, length)
+		object, err := b.open(ctx, a.key, offset, length)
 		if err == nil {
-			explain := func(err error) error { return diagnose(ctx, a, location, err) }
-			return &Object{ReadCloser: explained{httpfetch.Watched(object, cancel), explain}, Size: object.Size}, nil
+			object.ReadCloser = explained{object.ReadCloser, explain}
+			object.whole = object.whole && (offset > 0 || length > 0)
+			return object, nil
 		}
-		cancel()
 		if replyOf(err).status != http.StatusRequestedRangeNotSatisfiable {
-			return nil, diagnose(ctx, a, location, err)
+			return nil, explain(err)
 		}
 	}
 	// Nothing is to be read, but the caller still needs the size.
@@ -97,7 +121,7 @@ func (s *Scope) Open(ctx context.Context, location string, offset, length int64)
 	if replyOf(err).status == http.StatusRequestedRangeNotSatisfiable {
 		return &Object{ReadCloser: http.NoBody}, nil
 	} else if err != nil {
-		return nil, diagnose(ctx, a, location, err)
+		return nil, explain(err)
 	}
 	_ = first.Close()
 	return &Object{ReadCloser: http.NoBody, Size: first.Size}, nil
@@ -117,40 +141,37 @@ func (e explained) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// largestReservation is the most memory that a store's word for a size can
-// reserve before the bytes arrive.
-const largestReservation = 64 << 20
-
 // Read implements store.Driver.
 func (s *Scope) Read(ctx context.Context, location string, offset, length int64) (store.Chunk, error) {
 	if store.IsHTTP(location) && offset >= 0 {
-		// A host may answer a range with the whole file, which is worth keeping.
+		// A web host's reply is in memory already.
 		b, a, err := s.reach(ctx, location)
 		if host, ok := b.(*webHost); ok && err == nil {
 			return host.read(ctx, a.key, offset, length)
 		}
 	}
-	object, err := s.Open(ctx, location, offset, length)
+	object, err := s.open(ctx, location, offset, length)
 	if err != nil {
 		return store.Chunk{}, err
 	}
 	defer object.Close()
 	expected := max(object.Size-offset, 0)
-	if length >= 0 {
+	if object.whole {
+		expected = object.Size
+	} else if length >= 0 {
 		expected = min(expected, length)
 	}
-	if expected > store.MaxWholeFile {
+	data, err := httpfetch.ReadAll(object, expected)
+	switch {
+	case api.CodeOf(err) == api.TooLarge:
 		return store.Chunk{}, store.TooLargeToRead(location)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, min(expected, largestReservation)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(object, store.MaxWholeFile+1)); err != nil {
+	case err != nil:
 		return store.Chunk{}, err
-	}
-	if object.Size >= 0 && int64(data.Len()) != expected {
-		return store.Chunk{}, api.Errorf(api.Unavailable, "the store sent %d bytes instead of %d", data.Len(), expected).In(location).
+	case object.Size >= 0 && int64(len(data)) != expected:
+		return store.Chunk{}, api.Errorf(api.Unavailable, "the store sent %d bytes instead of %d", len(data), expected).In(location).
 			Try("Try again.")
 	}
-	return store.Chunk{Data: data.Bytes(), Size: object.Size}, nil
+	return store.Chunk{Data: data, Size: object.Size, Whole: object.whole}, nil
 }
 
 // Entries yields what lies directly in dir, fetching pages as they are needed.
@@ -200,7 +221,11 @@ func (s *Scope) Upload(ctx context.Context, location string, data []byte) error 
 	if err != nil {
 		return err
 	}
-	err = diagnose(ctx, a, location, b.create(ctx, a.key, data))
+	err = b.create(ctx, a.key, data)
+	if status := replyOf(err).status; status == http.StatusPreconditionFailed || status == http.StatusConflict || errors.Is(err, fs.ErrExist) {
+		return api.Errorf(api.Conflict, "the file exists already").In(location).Try("Choose another name.")
+	}
+	err = diagnose(ctx, a, location, err)
 	if e, ok := errors.AsType[*api.Error](err); ok && e.Code == api.AccessDenied {
 		return e.Try("Check that these credentials may write there.")
 	}

@@ -1,13 +1,13 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
 // Signed is a batch of presigned GET URLs.
@@ -30,36 +30,53 @@ func (s *Scope) Sign(ctx context.Context, locations []string, ttl time.Duration)
 	}
 	signed := Signed{URLs: make([]string, len(locations)), Expires: time.Now().Add(ttl)}
 	signers := map[bucket]signer{}
-	work, stopped := errgroup.WithContext(ctx)
-	work.SetLimit(signingAtOnce)
+	jobs := make([]signingJob, len(locations))
 	for i, location := range locations {
 		b, a, err := s.reach(ctx, location)
 		if err == nil && a.kind == onDisk {
 			err = errDiskCannotSign().In(location)
 		}
 		if err != nil {
-			return Signed{}, cmp.Or(work.Wait(), err)
+			return Signed{}, err
 		}
 		batch, ok := signers[b]
 		if !ok {
-			if batch, err = b.signer(ctx, a.key, ttl); err != nil {
-				return Signed{}, cmp.Or(work.Wait(), diagnose(ctx, a, location, err))
+			if batch, err = store.Retry(ctx, func() (signer, error) {
+				batch, err := b.signer(ctx, a.key, ttl)
+				return batch, diagnose(ctx, a, location, err)
+			}); err != nil {
+				return Signed{}, err
 			}
 			signers[b] = batch
 			signed.Temporary = signed.Temporary || batch.temporary
 			signed.Expires = earlier(signed.Expires, batch.expires)
 		}
+		jobs[i] = signingJob{a, batch.sign}
+	}
+
+	work, stopped := errgroup.WithContext(ctx)
+	for first := range min(signingAtOnce, len(jobs)) {
 		work.Go(func() (err error) {
-			if err = stopped.Err(); err == nil {
-				signed.URLs[i], err = batch.sign(a.key)
+			for i := first; i < len(jobs); i += signingAtOnce {
+				if err = stopped.Err(); err == nil {
+					signed.URLs[i], err = jobs[i].sign(jobs[i].key)
+				}
+				if err != nil {
+					return diagnose(ctx, jobs[i].address, locations[i], err)
+				}
 			}
-			return diagnose(ctx, a, location, err)
+			return nil
 		})
 	}
 	if err := work.Wait(); err != nil {
 		return Signed{}, err
 	}
 	return signed, nil
+}
+
+type signingJob struct {
+	address
+	sign func(key string) (string, error)
 }
 
 // signingAtOnce uses several cores, and hides the request that each signature

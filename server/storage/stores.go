@@ -10,9 +10,7 @@ import (
 	"context"
 	"io"
 	"iter"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,58 +20,13 @@ import (
 	"github.com/bergscope/bergscope/server/httpfetch"
 )
 
-// Properties are Iceberg's storage settings, such as "s3.endpoint". What they
-// leave out comes from each cloud's standard configuration.
-type Properties map[string]string
-
-// First returns the value of the first of keys that has one.
-func (p Properties) First(keys ...string) string {
-	for _, key := range keys {
-		if p[key] != "" {
-			return p[key]
-		}
-	}
-	return ""
-}
-
-// Enabled reports whether a setting is true, in any spelling that PyIceberg takes.
-func (p Properties) Enabled(key string) bool {
-	return slices.Contains([]string{"true", "t", "yes", "y", "on", "1"}, strings.ToLower(p[key]))
-}
-
-// Merged returns p with over laid on top.
-func (p Properties) Merged(over Properties) Properties {
-	merged := Properties{}
-	maps.Copy(merged, p)
-	maps.Copy(merged, over)
-	return merged
-}
-
-// vended is [Properties.Merged] for a catalog's settings. Its key replaces all
-// of the user's AWS identity, whose token or role would not go with it.
-func (p Properties) vended(over Properties) Properties {
-	merged := p.Merged(nil)
-	if over["s3.access-key-id"] != "" {
-		for _, name := range []string{"session-token", "session-token-expires-at-ms", "role-arn"} {
-			delete(merged, "s3."+name)
-			delete(merged, "client."+name)
-		}
-	}
-	return merged.Merged(over)
-}
-
-// Credential is settings for the locations that start with Prefix, as a REST
-// catalog vends them.
-type Credential struct {
-	Prefix string     `json:"prefix"`
-	Config Properties `json:"config"`
-}
-
 // Stores opens each bucket once, on first use. It is safe for concurrent use.
 type Stores struct {
-	props     Properties
-	vended    []Credential
-	transport *http.Transport
+	props  Properties
+	vended []Credential
+	send   httpfetch.Sender
+	// signRequest, if set, stands in for an S3 key.
+	signRequest RequestSigner
 
 	mu      sync.Mutex
 	buckets map[bucketKey]bucket
@@ -110,25 +63,16 @@ type Object struct {
 	io.ReadCloser
 	// Size is that of the whole object, or -1 if the store did not say.
 	Size int64
+	// whole is set by a bucket that sends all of the object, whatever was asked for.
+	whole bool
 }
 
-const (
-	// connections is how many are kept open to each host.
-	connections = 64
-	// longestSignature is the most that S3, GCS and Azure's delegation keys allow.
-	longestSignature = 7 * 24 * time.Hour
-)
+// longestSignature is the most that S3, GCS and Azure's delegation keys allow.
+const longestSignature = 7 * 24 * time.Hour
 
 // New returns stores configured by props, which may be nil.
 func New(props Properties) *Stores {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	tune(transport)
-	return &Stores{props: props, transport: transport, buckets: map[bucketKey]bucket{}}
-}
-
-func tune(t *http.Transport) {
-	t.MaxIdleConnsPerHost = connections
-	t.ResponseHeaderTimeout = httpfetch.Patience
+	return &Stores{props: props, send: httpfetch.Watched(httpfetch.NewTransport().RoundTrip), buckets: map[bucketKey]bucket{}}
 }
 
 // With returns stores that have further settings: config everywhere, and each
@@ -137,7 +81,15 @@ func (s *Stores) With(config Properties, vended []Credential) *Stores {
 	if len(config) == 0 && len(vended) == 0 {
 		return s
 	}
-	return &Stores{props: s.props.vended(config), vended: vended, transport: s.transport, buckets: map[bucketKey]bucket{}}
+	return &Stores{props: s.props.vended(config), vended: vended, send: s.send, buckets: map[bucketKey]bucket{}}
+}
+
+// RequestSigner gives a request to S3 its signature, which someone else makes.
+type RequestSigner func(request *http.Request, region string) error
+
+// SignedBy returns stores that use sign wherever their settings hold no S3 key.
+func (s *Stores) SignedBy(sign RequestSigner) *Stores {
+	return &Stores{props: s.props, vended: s.vended, send: s.send, signRequest: sign, buckets: map[bucketKey]bucket{}}
 }
 
 // credentialFor returns the index of the longest matching prefix, or -1. A
@@ -167,17 +119,15 @@ func (s *Stores) bucket(ctx context.Context, key bucketKey) (bucket, error) {
 	if key.credential >= 0 {
 		props = props.vended(s.vended[key.credential].Config)
 	}
-	// The clients outlive the request that first needs them.
-	ctx = context.WithoutCancel(ctx)
 	var b bucket
 	var err error
 	switch key.kind {
 	case onS3:
-		b, err = openS3(ctx, key.name, props)
+		b, err = openS3(ctx, key.name, props, s.signRequest)
 	case onGCS:
-		b, err = openGCS(ctx, key.name, props, s.transport)
+		b, err = openGCS(ctx, key.name, props, s.send)
 	case onAzure:
-		b, err = openAzure(key.name, props, s.transport)
+		b, err = openAzure(key.name, props, s.send)
 	default:
 		b = &webHost{origin: key.name, driver: remote.Plain(s.Fetcher())}
 	}

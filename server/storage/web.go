@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"iter"
-	"net/http"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -22,7 +21,7 @@ type webHost struct {
 
 // Fetcher returns a fetcher that shares the stores' connections.
 func (s *Stores) Fetcher() remote.Fetcher {
-	return httpfetch.New(&http.Client{Transport: s.transport})
+	return httpfetch.New(s.send)
 }
 
 func (h *webHost) read(ctx context.Context, key string, offset, length int64) (store.Chunk, error) {
@@ -34,14 +33,7 @@ func (h *webHost) open(ctx context.Context, key string, offset, length int64) (*
 	if err != nil {
 		return nil, err
 	}
-	data := chunk.Data
-	if chunk.Whole {
-		data = data[min(offset, int64(len(data))):]
-	}
-	if length >= 0 {
-		data = data[:min(length, int64(len(data)))]
-	}
-	return &Object{ReadCloser: io.NopCloser(bytes.NewReader(data)), Size: chunk.Size}, nil
+	return &Object{ReadCloser: io.NopCloser(bytes.NewReader(chunk.Data)), Size: chunk.Size, whole: chunk.Whole}, nil
 }
 
 func (h *webHost) entries(ctx context.Context, prefix string, _ int) iter.Seq2[store.Entry, error] {

@@ -4,7 +4,7 @@
 const maxSpare = 24;
 
 /** The largest buffer worth keeping. */
-export const maxSpareBytes = 4 << 20;
+const maxSpareBytes = 4 << 20;
 
 /** @type {ArrayBuffer[]} */
 const spare = [];
