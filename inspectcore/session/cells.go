@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxCellRunes  = 400 // enough for the whole of nearly any path
+	maxCellRunes  = 400
+	maxPathBytes  = 2048 // a path stays whole, since its cell opens the file
 	maxCellBinary = 32
 	maxMatchBytes = 2000 // a filter must fit in a link
 )
@@ -61,6 +62,9 @@ func cell(t iceberg.Type, v any) *string {
 		return new(strings.TrimSpace(digits + " (" + api.Plural(len(data), "byte") + ")"))
 	}
 	text, runes := values.Text(t, v), 0
+	if len(text) <= maxPathBytes && strings.Contains(text, "/") && !isNested(t) {
+		return new(api.Printable(text))
+	}
 	for at := range text {
 		if runes++; runes > maxCellRunes {
 			text = text[:at] + "…"

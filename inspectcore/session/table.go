@@ -139,10 +139,10 @@ func (t *table) ask(ctx context.Context, request api.Request) (any, error) {
 	if err != nil || answer.Records == nil {
 		return answer.Document, err
 	}
-	var lines bytes.Buffer
-	err = output.Write(&lines, output.JSONL, answer.Records)
-	records := bytes.ReplaceAll(bytes.TrimSpace(lines.Bytes()), []byte("\n"), []byte(","))
-	return json.RawMessage("[" + string(records) + "]"), err
+	list := bytes.NewBufferString("[")
+	err = output.Write(list, output.JSONL, answer.Records)
+	records := bytes.ReplaceAll(bytes.TrimSpace(list.Bytes()), []byte("\n"), []byte(","))
+	return json.RawMessage(append(records, ']')), err
 }
 
 // mention notes the result that a call names. Its work begins when it is first read.
