@@ -18,7 +18,7 @@ func (v *blameView) render(p *page) ui.Node {
 	filter := ui.FilterBox("Rows to follow, as in SQL: "+example, link.Where, func(where string) { p.navigate(link.With("where", where)) })
 	if link.Where == "" {
 		return ui.Pane(ui.Toolbar(filter), ui.Empty("Blame lists each commit that inserted, changed or deleted some rows. Name them with a filter such as "+
-			example+", or pick a row.", ui.Link(link.Open(api.ViewRows), "button", ui.Text("Pick a row"))))
+			example+", or pick a row.", ui.LinkButton(link.Open(api.ViewRows), "Pick a row")))
 	}
 	key := chosenKey(link, p.overview.Fields)
 	request := link.Request(api.OpBlame)

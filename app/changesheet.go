@@ -25,7 +25,7 @@ func (g *changeGrid) drawSheet(p *page, request api.Request, layout changeRecord
 	at := line.snapshotWithRow(p, request)
 	if commit := line.commit(); commit != "" {
 		heading = append(heading, ui.Link(p.commitLink(commit), "button", ui.Icon("commit"), ui.Text("Open the commit")),
-			ui.Link(p.diffLink("", commit), "button", ui.Text("All its changes")))
+			ui.LinkButton(p.diffLink("", commit), "All its changes"))
 	}
 	row := chosenCell{Columns: layout.columns[:layout.kind], Values: line.values}
 	heading = append(heading, ui.Button("Copy row", func() { p.Copy("Row", rowJSON(row)) }))

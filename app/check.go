@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 type checkView struct {
 	records  records
 	followed int          // the row, from 1, that the cursor was last moved to
-	finding  *api.Finding // the one in the drawer
+	finding  *[]api.Value // the one in the drawer
 }
 
 const allSnapshotsKey = "all-snapshots"
@@ -94,9 +93,8 @@ func (v *checkView) drawFinding(p *page) {
 		v.followed, v.finding = 0, nil
 		return
 	}
-	feed.fetch(p, (number-1)/blockRows, blockRows, false)
-	row, loaded := feed.row(number - 1)
-	if !loaded {
+	_, asked := feed.record(p, number-1)
+	if asked == nil {
 		return
 	}
 	if v.followed != number {
@@ -104,21 +102,14 @@ func (v *checkView) drawFinding(p *page) {
 		v.records.grid.Select(number - 1)
 		p.Again()
 	}
-	result, columns := feed.result, feed.columns
-	asked := load(p, p.tableKey(feed.key, "finding", row.Index), func(ctx context.Context) (api.Finding, error) {
-		values, err := result.Record(ctx, row.Index)
-		if err != nil {
-			return api.Finding{}, err
-		}
-		var f api.Finding
-		err = json.Unmarshal([]byte(rowJSON(chosenCell{Columns: columns, Values: values})), &f)
-		return f, err
-	})
 	sheet := details{Key: strconv.Itoa(number), Close: func() { p.replace(withoutCell(p.link)) }}
-	if f := latest(&v.finding, asked); f == nil {
+	var f api.Finding
+	if values := latest(&v.finding, asked); values == nil {
 		sheet.Body = p.pending(asked)
+	} else if err := json.Unmarshal([]byte(rowJSON(chosenCell{Columns: feed.columns, Values: *values})), &f); err != nil {
+		sheet.Body = p.failure(err)
 	} else {
-		sheet.Heading, sheet.Body = findingHeading(p, f), findingBody(p, f)
+		sheet.Heading, sheet.Body = findingHeading(p, &f), findingBody(p, &f)
 	}
 	p.showDetails(sheet)
 }
@@ -126,7 +117,7 @@ func (v *checkView) drawFinding(p *page) {
 func findingHeading(p *page, f *api.Finding) []ui.Node {
 	to := p.within(f.Link)
 	return []ui.Node{severityBadge(f.Severity), ui.El("h2", "strong mono", ui.Text(f.Code)),
-		ui.If(f.Link != "", ui.Link(to, "button", ui.Text("Show in "+tabLabel(to.Shown())))),
+		ui.If(f.Link != "", ui.LinkButton(to, "Show in "+tabLabel(to.Shown()))),
 		ui.If(f.Code == "last_readable_snapshot" && f.SparkSQL != "", rollbackButton(p, f.SnapshotID))}
 }
 
@@ -141,14 +132,6 @@ func findingBody(p *page, f *api.Finding) ui.Node {
 			ui.Fact("File", p.copyable("Path", f.Path)),
 			ui.If(f.SnapshotID != "", ui.Fact("Snapshot", p.snapshotLink(f.SnapshotID)))))),
 		ui.Section("Fix", ui.Div("stack", text(f.Fix), statement("Spark", f.SparkSQL), statement("Trino", f.TrinoSQL))))
-}
-
-// within makes a link that the engine gave one into the open table.
-func (p *page) within(fragment string) api.Link {
-	link, _ := api.ParseLink(fragment) // the engine made it
-	home := p.link.Open("")
-	link.Table, link.Share = home.Table, home.Share
-	return link.With("allow", home.Get("allow")).With("times", home.Get("times"))
 }
 
 // identifier is the open table's name in its catalog, in parts, if it was opened by one.

@@ -89,3 +89,21 @@ func joinCasts(casts map[string]string) string {
 	slices.Sort(items)
 	return api.JoinList(items)
 }
+
+// both joins two filters, of which the first may be empty.
+func both(where, and string) string {
+	switch {
+	case where == "":
+		return and
+	case strings.Contains(strings.ToLower(where), "or"):
+		return "(" + where + ") AND " + and
+	}
+	return where + " AND " + and
+}
+
+func fieldWithID(fields []api.Field, id int) (api.Field, bool) {
+	if at := slices.IndexFunc(fields, func(f api.Field) bool { return f.ID == id }); at >= 0 {
+		return fields[at], true
+	}
+	return api.Field{}, false
+}

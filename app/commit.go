@@ -25,11 +25,11 @@ func (d *commitDrawer) render(p *page, timeline *timelineView) {
 		return
 	}
 	at := func(view api.View, label string) ui.Node {
-		return ui.Link(p.link.Open(view).At(c.ID), "button", ui.Text(label))
+		return ui.LinkButton(p.link.Open(view).At(c.ID), label)
 	}
 	var changes ui.Node
 	if c.ParentID != "" && !c.ParentExpired {
-		changes = ui.Link(p.diffLink(c.ParentID, c.ID), "button", ui.Text("Row changes"))
+		changes = ui.LinkButton(p.diffLink(c.ParentID, c.ID), "Row changes")
 	}
 	compare := ui.Toggle("Compare…", timeline.picking, func(on bool) {
 		timeline.picking = on

@@ -17,18 +17,18 @@ func (v *diffView) render(p *page) ui.Node {
 	request := link.Request(api.OpDiff)
 	end := p.diffEnd(request)
 	if end.Err != nil {
-		return p.failure(end.Err, ui.Link(link.Open(api.ViewDiff), "button", ui.Text("Show the newest commit's changes")))
+		return p.failure(end.Err, ui.LinkButton(link.Open(api.ViewDiff), "Show the newest commit's changes"))
 	}
 	if waiting := p.pending(end); waiting != nil {
 		return waiting
 	}
 	to := end.Value
 	if to.Commit == nil {
-		return ui.Empty("Nothing has been committed to this table yet.", ui.Link(link.Open(api.ViewSchema), "button", ui.Text("Show the schema")))
+		return p.nothingCommitted()
 	}
 	request.Key = chosenKey(link, to.Fields)
 	l := listing{Request: request, Details: true, Mend: ui.If(link.Where+link.Key+link.Select != "",
-		ui.Link(link.With("where", "").With("key", "").With("select", ""), "button", ui.Text("Compare whole rows")))}
+		ui.LinkButton(link.Without("where", "key", "select"), "Compare whole rows"))}
 	return ui.Pane(drawDiffSides(p, *to.Commit), ui.Toolbar(
 		keyButton(p, request.Key, to.Fields),
 		ui.FilterBox("Filter, as in SQL: "+filterExample(to.Fields), link.Where, func(where string) { p.navigate(link.With("where", where)) }),
@@ -64,7 +64,7 @@ func (d *rowDiff) render(p *page, l listing) ui.Node {
 	}
 	if l.Details {
 		l.View.Where = narrowing(p.link, d.grid.records.columns())
-		l.Empty = ui.Empty("No line is of this kind.", ui.Link(withoutCell(p.link).With("only", "").With("changed", ""), "button", ui.Text("Show every change")))
+		l.Empty = ui.Empty("No line is of this kind.", ui.LinkButton(withoutCell(p.link).Without("only", "changed"), "Show every change"))
 	}
 	l.Label, l.Lazy, l.Request = "Row changes", true, l.Request.WithArgs(api.ChangeArgs{Lines: true})
 	return ui.Pane(drawRowTotals(p, totals, l.Details), d.grid.render(p, l, first))
@@ -100,7 +100,7 @@ func drawRowTotals(p *page, totals api.DiffTotals, narrows bool) ui.Node {
 		if !narrows {
 			return ui.Badge(class, face...)
 		}
-		link := withoutCell(p.link).With("only", "").With("changed", "")
+		link := withoutCell(p.link).Without("only", "changed")
 		on := p.link.Get(key) == value
 		if !on {
 			link = link.With(key, value)
@@ -150,7 +150,7 @@ func identifierNames(fields []api.Field) (names []string) {
 
 // keyButton shows the columns that identify a row, and opens the choice of others.
 func keyButton(p *page, key []string, fields []api.Field) ui.Node {
-	link, identifier := withoutCell(p.link).With("key", "").With("unkeyed", "").With("changed", ""), identifierNames(fields)
+	link, identifier := withoutCell(p.link).Without("key", "unkeyed", "changed"), identifierNames(fields)
 	picker := ui.Picker{Label: "Key", Chosen: key, Apply: func(chosen []string) { p.navigate(link.With("key", api.JoinList(chosen))) }}
 	for _, field := range fields {
 		if !field.Repeated && !field.Nested {
@@ -180,7 +180,7 @@ func (c *commitChanges) render(p *page, snapshotID, parentID string) ui.Node {
 	if waiting := p.pending(end); waiting != nil {
 		return ui.Section(title, waiting)
 	}
-	commit, open := end.Value.Commit, ui.Link(p.diffLink(parentID, snapshotID), "button", ui.Text("Compare its rows"))
+	commit, open := end.Value.Commit, ui.LinkButton(p.diffLink(parentID, snapshotID), "Compare its rows")
 	if commit.ParentExpired && parentID != "-1" {
 		return ui.Section(title, ui.Span("muted", "Unknown, since its parent has expired."))
 	}

@@ -40,7 +40,7 @@ func (p *page) pinnedDiff() api.Link {
 
 // drawDiffSides shows the two snapshots, each with the button that chooses another.
 func drawDiffSides(p *page, to api.Commit) ui.Node {
-	link := withoutCell(p.link).With("only", "").With("changed", "")
+	link := withoutCell(p.link).Without("only", "changed")
 	link.To, link.Selector = cmp.Or(link.To, link.Ref, to.ID), api.Selector{}
 	from := link.From
 	if from == "" && !to.ParentExpired {

@@ -66,7 +66,7 @@ func (m *evolutionMap) render(p *page, parts ui.Node) ui.Node {
 				return evolvedCell(history, column-firstVersion, roomy)
 			}
 		},
-		Empty: ui.Empty("No field matches.", ui.Link(p.link.With("filter", "").With("changed", ""), "button", ui.Text("Show every field"))),
+		Empty: ui.Empty("No field matches.", ui.LinkButton(p.link.Without("filter", "changed"), "Show every field")),
 	})).Class("evolution")
 }
 

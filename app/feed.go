@@ -181,6 +181,21 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 	return true
 }
 
+// record asks for the whole of a row. It returns nil until the row is at hand.
+func (f *feed) record(p *page, at int) (api.Row, *answer[[]api.Value]) {
+	f.fetch(p, at/blockRows, blockRows, false)
+	row, ok := f.row(at)
+	if !ok {
+		return row, nil
+	}
+	result := f.result
+	a := load(p, p.tableKey(f.key, "record", row.Index), func(ctx context.Context) ([]api.Value, error) {
+		return result.Record(ctx, row.Index)
+	})
+	a.quick = true
+	return row, a
+}
+
 // dropFar frees the blocks that lie far from those in view.
 func dropFar[T any](blocks map[int]T, from, to int) {
 	maps.DeleteFunc(blocks, func(index int, _ T) bool { return index > 0 && (index < from-keptBlocks || index > to+keptBlocks) })

@@ -28,13 +28,13 @@ func (v *fieldView) render(p *page) ui.Node {
 	})
 	everyField := p.link.Open(api.ViewSchema).With("part", evolutionPart)
 	toolbar := ui.Toolbar(ui.Link(p.link.Open(api.ViewSchema), "button", ui.Icon("left"), ui.Text("Schema")),
-		ui.Link(everyField, "button", ui.Text("Evolution")), find)
+		ui.LinkButton(everyField, "Evolution"), find)
 	if p.link.Field == "" {
-		return ui.Pane(toolbar, ui.Empty("Name a field to follow it from its creation.", ui.Link(everyField, "button", ui.Text("Show every field"))))
+		return ui.Pane(toolbar, ui.Empty("Name a field to follow it from its creation.", ui.LinkButton(everyField, "Show every field")))
 	}
 	found := ask[[]api.FieldHistory](p, api.Request{Op: api.OpField, Field: p.link.Field})
 	if found.Err != nil {
-		return ui.Pane(toolbar, p.failure(found.Err, ui.Link(everyField, "button", ui.Text("Show every field"))))
+		return ui.Pane(toolbar, p.failure(found.Err, ui.LinkButton(everyField, "Show every field")))
 	}
 	if waiting := p.pending(found); waiting != nil {
 		return ui.Pane(toolbar, waiting)
@@ -85,13 +85,6 @@ func (s *fieldSheet) draw(p *page, history api.FieldHistory) ui.Node {
 		ui.Section("Used in", drawUses(p, history)),
 		ui.Section("Changes", s.drawChanges(p, history)).Class("full"),
 		ui.Section("Over commits", s.chart.render(p, history)).Class("full"))
-}
-
-func fieldWithID(fields []api.Field, id int) (api.Field, bool) {
-	if at := slices.IndexFunc(fields, func(f api.Field) bool { return f.ID == id }); at >= 0 {
-		return fields[at], true
-	}
-	return api.Field{}, false
 }
 
 // fieldValuesLink shows a field's values beside the fields that identify a row.

@@ -3,7 +3,6 @@ package app
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -45,9 +44,6 @@ func (c *fieldChart) render(p *page, history api.FieldHistory) ui.Node {
 		ui.El("p", "muted small", ui.Text("From manifest statistics, which still count rows that delete files remove. Bounds of long values are shortened.")))
 }
 
-// commitLink opens a commit in the timeline.
-func (p *page) commitLink(id string) api.Link { return p.link.Open(api.ViewTimeline).At(id) }
-
 // drawJumps names the newest commits whose own files raised the share of nulls.
 func drawJumps(p *page, points []api.ChartPoint) ui.Node {
 	var notes []ui.Node
@@ -67,16 +63,4 @@ func drawJumps(p *page, points []api.ChartPoint) ui.Node {
 			ui.If(point.RolledBack, ui.Text(" It was rolled back."))))
 	}
 	return ui.If(notes != nil, ui.Div("jumps", notes...))
-}
-
-// percent never rounds a few nulls to none, or nearly all to all.
-func percent(share float64) string {
-	switch text := strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 1, 64), ".0"); {
-	case text == "0" && share > 0:
-		return "<0.1%"
-	case text == "100" && share < 1:
-		return ">99.9%"
-	default:
-		return text + "%"
-	}
 }

@@ -46,23 +46,6 @@ func (s *footerSheet) render(p *page, file chosenFile) ui.Node {
 		ui.Section(title, s.columns.Render(&p.Screen, chunkTable(file.Path, footer.Columns, chunks))).Class("full"))
 }
 
-// places lists the places of a slice, for a grid whose cells need them.
-func places[T any](items []T) []int {
-	all := make([]int, len(items))
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
-// recordedCell takes a negative figure as not recorded.
-func recordedCell(figure int64, cell func(int64) ui.Cell) ui.Cell {
-	if figure < 0 {
-		return optionalCell(nil, cell)
-	}
-	return cell(figure)
-}
-
 func rowGroupTable(p *page, key string, groups []api.RowGroup) ui.Table {
 	table := itemTable("Row groups", key, places(groups),
 		numberColumn("Group", func(i int) ui.Cell { return countCell(int64(i + 1)) }),
@@ -96,7 +79,7 @@ func chunkTable(key string, columns []api.FooterColumn, chunks []api.ColumnChunk
 			textColumn("Codec", func(i int) ui.Cell { return textCell(chunks[i].Codec) }),
 			textColumn("Encodings", func(i int) ui.Cell { return textCell(strings.Join(chunks[i].Encodings, ", ")) }),
 			textColumn("Stored as", func(i int) ui.Cell { return textCell(columns[i].Stored) }),
-			textColumn("Page index", func(i int) ui.Cell { return textCell(map[bool]string{true: "yes", false: "no"}[chunks[i].PageIndex]) }))
+			textColumn("Page index", func(i int) ui.Cell { return textCell(either(chunks[i].PageIndex, "yes", "no")) }))
 	}
 	return itemTable("Columns in the footer", key, places(columns), shown...)
 }

@@ -13,7 +13,7 @@ type growthChart struct {
 }
 
 func (c *growthChart) render(p *page, list *fileList) ui.Node {
-	unmarked := p.link.With("commit", "")
+	unmarked := p.link.Without("commit")
 	if commit := p.link.Get("commit"); commit != "" {
 		list.show(p, "Data files at "+api.ShortID(commit), listRequest(api.Selector{Snapshot: commit}, api.FileListArgs{}), unmarked)
 	}

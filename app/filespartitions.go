@@ -21,7 +21,7 @@ type partitionPictures struct {
 const heatLevels = 5
 
 func (v *partitionPictures) render(p *page, list *fileList) ui.Node {
-	unmarked := p.link.With("partition", "").With("commit", "")
+	unmarked := p.link.Without("partition", "commit")
 	switch partition, commit := p.link.Get("partition"), p.link.Get("commit"); {
 	case commit != "":
 		list.show(p, "Added to "+partition+" by "+api.ShortID(commit), listRequest(api.Selector{Snapshot: commit}, api.FileListArgs{Partition: partition, Added: true}), unmarked)

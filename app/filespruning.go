@@ -12,7 +12,7 @@ import (
 type pruningReport struct{ rules ui.Grid }
 
 func (v *pruningReport) render(p *page, list *fileList) ui.Node {
-	unmarked := p.link.With("verdict", "")
+	unmarked := p.link.Without("verdict")
 	if p.link.Where == "" {
 		example := filterExample(p.overview.Fields)
 		return ui.Empty("Type a query's filter to see which manifests and files an engine must read for it, and why.",

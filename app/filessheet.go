@@ -63,7 +63,7 @@ func (s *fileSheet) render(p *page, tree *fileTree) (node, entry int) {
 		return -1, 0
 	}
 	file.Entry, _ = strconv.Atoi(p.link.Get("entry"))
-	unselected := withoutFile(tree.withBranch(p.link, 0, nil)).With("tab", "")
+	unselected := withoutFile(tree.withBranch(p.link, 0, nil)).Without("tab")
 	sheet := details{Key: file.Path + p.link.Get("tab"), Close: func() { p.replace(unselected) }}
 	title := ui.El("h2", "strong mono sheet-name", ui.Path(api.Printable(strings.TrimPrefix(path.Base(file.Path), ":"))))
 	sheet.Heading = []ui.Node{title}
@@ -89,11 +89,11 @@ func (s *fileSheet) render(p *page, tree *fileTree) (node, entry int) {
 		tab = ""
 	}
 	sheet.Heading = append(sheet.Heading, ui.If(record.Value.Path != "", p.CopyButton("Path", record.Value.Path)),
-		linkTabs(tabs, tab, func(tab string) api.Link { return p.link.With("tab", tab).With("order-by", "") }))
+		linkTabs(tabs, tab, func(tab string) api.Link { return p.link.With("tab", tab).Without("order-by") }))
 	if file.at != p.link.Selector {
 		there := p.fileLink(file.Path).At(file.at.Snapshot).With("manifest", file.Manifest)
 		sheet.Heading = append(sheet.Heading, ui.Badge("change", ui.Text("not in this snapshot")),
-			ui.Link(there, "button", ui.Text("Show it in "+api.ShortID(file.at.Snapshot))))
+			ui.LinkButton(there, "Show it in "+api.ShortID(file.at.Snapshot)))
 	}
 	sheet.Body = s.drawTab(p, tab, file, record.Value)
 	return node, record.Value.Entry

@@ -59,7 +59,7 @@ func treeNodes(tree api.FileTree) (nodes []treeNode, firstManifest int) {
 	firstManifest = len(nodes)
 	for _, m := range tree.Manifests {
 		note := ""
-		if noun := map[bool]string{false: "data file", true: "delete file"}[m.Deletes]; m.Files >= 0 {
+		if noun := either(m.Deletes, "delete file", "data file"); m.Files >= 0 {
 			note = api.Plural(m.Files, noun)
 		}
 		node := add(depth, api.NodeManifest, m.Path, note)
@@ -236,10 +236,7 @@ func (t *fileTree) choose(p *page, row int, open *bool) {
 
 // withoutFile returns the link with no file selected.
 func withoutFile(link api.Link) api.Link {
-	for _, key := range []string{"path", "manifest", "entry", "offset", "group"} {
-		link = link.With(key, "")
-	}
-	return link
+	return link.Without("path", "manifest", "entry", "offset", "group")
 }
 
 // withBranch writes the open manifests into the link, with one opened or closed.
@@ -295,10 +292,10 @@ func (t *fileTree) cell(p *page, row, column int) ui.Cell {
 	if column != api.ListedPath {
 		return fileCell(p, line.fileLine, column)
 	}
-	mark := ui.El("span", "tree-mark", ui.Icon(map[bool]string{false: "file", true: "commit"}[line.kind == api.NodeSnapshot]))
+	mark := ui.El("span", "tree-mark", ui.Icon(either(line.kind == api.NodeSnapshot, "commit", "file")))
 	if node, _ := t.at(row); line.kind == api.NodeManifest {
 		open := t.branch(node) != nil
-		mark = ui.IconButton(map[bool]string{false: "right", true: "down"}[open], "Entries", func() {
+		mark = ui.IconButton(either(open, "down", "right"), "Entries", func() {
 			t.toggle(p, node, !open)
 			t.grid.Focus()
 		}).Class("inline tree-mark").TabIndex(-1).Aria("expanded", open)

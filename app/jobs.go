@@ -234,7 +234,7 @@ func (p *page) failure(err error, actions ...ui.Node) ui.Node {
 	}
 	if e := api.AsError(err); strings.HasPrefix(e.Prefix, "http") && p.status.Access == api.AccessPlain {
 		allowing := p.link.With("allow", api.JoinList(append(api.SplitList(p.link.Get("allow")), e.Prefix)))
-		return p.Error(e.Try("If you trust the table, let it read from %s.", e.Prefix), nil, ui.Link(allowing, "button", ui.Text("Allow")))
+		return p.Error(e.Try("If you trust the table, let it read from %s.", e.Prefix), nil, ui.LinkButton(allowing, "Allow"))
 	}
 	return p.Error(err, retry, actions...)
 }

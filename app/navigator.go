@@ -27,7 +27,8 @@ type navigator struct {
 
 const (
 	// fewTables need no search box.
-	fewTables   = 8
+	fewTables = 8
+	// searchAgain spaces the questions to a server that is still finding its tables.
 	searchAgain = 400 * time.Millisecond
 )
 
@@ -40,10 +41,10 @@ func (n *navigator) render(p *page) ui.Node {
 		n.open = map[string]bool{}
 	}
 	n.list.lines = n.list.lines[:0]
-	switch words := strings.Fields(strings.ToLower(n.query)); {
+	switch {
 	case !site.Browse:
-		n.addListed(site.Tables, words)
-	case len(words) > 0:
+		n.addListed(site.Tables)
+	case strings.TrimSpace(n.query) != "":
 		n.addFound(p)
 	default:
 		n.found = nil
@@ -69,13 +70,9 @@ func (n *navigator) search(query string) {
 	n.list.restart()
 }
 
-func (n *navigator) addListed(tables []api.SiteTable, words []string) {
+func (n *navigator) addListed(tables []api.SiteTable) {
 	for _, table := range tables {
-		matches := true
-		for _, word := range words {
-			matches = matches && strings.Contains(strings.ToLower(table.Name), word)
-		}
-		if matches {
+		if holdsEveryWord(table.Name, n.query) {
 			n.list.add(tableListLine{node: &api.Node{Name: table.Name, Label: table.Name, Table: true}})
 		}
 	}

@@ -81,10 +81,6 @@ func drawIdentifiers(p *page, fields []api.Field) ui.Node {
 	return ui.Div("row", links...)
 }
 
-func (p *page) fieldLink(id int) api.Link {
-	return p.link.Open(api.ViewField).With("field", strconv.Itoa(id))
-}
-
 func drawRefs(p *page, refs []api.Ref) ui.Node {
 	if len(refs) == 0 {
 		return ui.Section("Branches and tags", ui.Span("muted", "None."))

@@ -120,7 +120,7 @@ func (p *page) guarded(draw func() ui.Node) (node ui.Node) {
 }
 
 func (p *page) drawContent() ui.Node {
-	home := ui.Link(api.Link{}, "button", ui.Text("Open another table"))
+	home := ui.LinkButton(api.Link{}, "Open another table")
 	switch {
 	case p.linkErr != nil:
 		return p.failure(p.linkErr, home)
@@ -136,7 +136,7 @@ func (p *page) drawContent() ui.Node {
 	selected := ask[api.Overview](p, api.Request{Op: api.OpOverview, Selector: p.link.Selector})
 	if latest(&p.overview, selected); selected.Err != nil {
 		return p.failure(selected.Err, ui.If(p.link.Selector != api.Selector{},
-			ui.Link(p.link.At(""), "button", ui.Text("Show the current snapshot"))))
+			ui.LinkButton(p.link.At(""), "Show the current snapshot")))
 	}
 	if p.overview == nil {
 		return p.pending(selected)

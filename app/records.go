@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
@@ -110,7 +109,7 @@ func (r *records) headings(l listing) []ui.Column {
 			heading.ID = strconv.Itoa(column.FieldID)
 		}
 		if api.QuoteName(column.Name) == sorted {
-			heading.Sorted = map[bool]string{false: "ascending", true: "descending"}[descending]
+			heading.Sorted = either(descending, "descending", "ascending")
 		}
 		r.heads = append(r.heads, heading)
 	}
@@ -207,38 +206,4 @@ func (r *records) summary() string {
 	default:
 		return api.Plural(f.matched, "row")
 	}
-}
-
-// sortedBy reads the first term of an order.
-func sortedBy(orderBy string) (name string, descending bool) {
-	term := strings.TrimSpace(orderBy)
-	if !strings.HasPrefix(term, `"`) {
-		term, _, _ = strings.Cut(term, ",")
-	}
-	if cut := strings.LastIndexByte(term, ' '); cut > 0 {
-		if direction := strings.ToLower(term[cut+1:]); direction == "asc" || direction == "desc" {
-			return strings.TrimSpace(term[:cut]), direction == "desc"
-		}
-	}
-	return term, false
-}
-
-// selecting returns the link with other columns, unsorted if its order's is not among them.
-func selecting(link api.Link, columns []string) api.Link {
-	sorted, _ := sortedBy(link.OrderBy)
-	if columns != nil && !slices.ContainsFunc(columns, func(name string) bool { return api.QuoteName(name) == sorted }) {
-		link.OrderBy = ""
-	}
-	return link.With("select", api.JoinList(columns))
-}
-
-// nextOrder is what a click on a header gives: ascending, descending, unsorted.
-func nextOrder(orderBy, column string) string {
-	switch name, descending := sortedBy(orderBy); {
-	case name != api.QuoteName(column):
-		return api.QuoteName(column)
-	case !descending:
-		return name + " desc"
-	}
-	return ""
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,7 @@ type recordSheet struct {
 }
 
 // withoutCell returns the link with no cell open, for a change of the rows.
-func withoutCell(link api.Link) api.Link { return link.With("row", "").With("column", "") }
+func withoutCell(link api.Link) api.Link { return link.Without("row", "column") }
 
 // details makes the grid open cells in the drawer, and draws the open one.
 func (r *records) details(p *page, l listing, table *ui.Table) {
@@ -66,20 +67,14 @@ func (r *records) details(p *page, l listing, table *ui.Table) {
 // follow loads the row that the link names, and moves the cursor to it.
 func (r *records) follow(p *page, l listing, at, column int) {
 	f := r.feed
-	f.fetch(p, at/blockRows, blockRows, false)
-	row, ok := f.row(at)
-	if !ok {
+	row, values := f.record(p, at)
+	if values == nil {
 		return
 	}
 	if place := p.tableKey(f.key, at, column); r.sheet.followed != place {
 		r.sheet.followed = place
 		r.grid.SelectCell(at, column)
 	}
-	result := f.result
-	values := load(p, p.tableKey(f.key, "record", row.Index), func(ctx context.Context) ([]api.Value, error) {
-		return result.Record(ctx, row.Index)
-	})
-	values.quick = true
 	if values.Err != nil {
 		f.err = values.Err
 	}
@@ -179,3 +174,13 @@ func (r *records) withValues(p *page, at int, use func([]api.Value)) {
 }
 
 func blamable(op api.Op) bool { return op == api.OpRows || op == api.OpDiff }
+
+// rowJSON is a row as a line of JSON Lines.
+func rowJSON(cell chosenCell) string {
+	members := make([]string, len(cell.Columns))
+	for i, column := range cell.Columns {
+		name, _ := json.Marshal(column.Name) // a string
+		members[i] = string(name) + ":" + string(cell.Values[i].JSON)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}

@@ -105,7 +105,7 @@ func (p *page) textFilter(placeholder string) ui.Node {
 }
 
 // tableOnly keeps just the keys that say which table a link opens.
-func tableOnly(link api.Link) api.Link { return link.Open("").At("").With("times", "") }
+func tableOnly(link api.Link) api.Link { return link.Open("").At("").Without("times") }
 
 // historyWriter spaces out replacements, which browsers refuse at the rate of
 // a held key.

@@ -24,7 +24,7 @@ func (v *rowsView) render(p *page) ui.Node {
 
 	l := listing{Label: "Rows", Request: request, Lazy: true, Details: true, Empty: emptyRows(p), Sort: func(orderBy string) { v.sort(p, orderBy) }}
 	if link.Where != "" || link.Select != "" || link.Cast != "" || link.OrderBy != "" {
-		l.Mend = ui.Link(link.Open(api.ViewRows), "button", ui.Text("Show all rows and columns"))
+		l.Mend = ui.LinkButton(link.Open(api.ViewRows), "Show all rows and columns")
 	}
 	grid := v.records.render(p, l)
 	summary, countFailed := v.count(p, request)
@@ -63,7 +63,7 @@ func (v *rowsView) sort(p *page, orderBy string) {
 func emptyRows(p *page) ui.Node {
 	switch {
 	case p.overview.Commit == nil:
-		return ui.Empty("Nothing has been committed to this table yet.", ui.Link(p.link.Open(api.ViewSchema), "button", ui.Text("Show the schema")))
+		return p.nothingCommitted()
 	case p.link.Where != "":
 		return ui.Empty("No rows match this filter.", clearFilter(p.link))
 	}

@@ -37,7 +37,7 @@ func (v *scanView) render(p *page) ui.Node {
 		l.Empty = ui.Empty("No rows match this filter.", clearFilter(link))
 	}
 	if link.Travels() && !scanTravels(request.Name) {
-		l.Mend = ui.Link(link.At(""), "button", ui.Text("Show it without a snapshot"))
+		l.Mend = ui.LinkButton(link.At(""), "Show it without a snapshot")
 	}
 	if counting {
 		l = listing{Label: "Count", Mend: l.Mend, Request: counted(request)}
@@ -150,16 +150,4 @@ func scanExample(name string) string {
 func counted(request api.Request) api.Request {
 	request.Count, request.Select, request.Cast, request.OrderBy = true, nil, nil, ""
 	return request
-}
-
-// flag is how a link spells a switch.
-func flag(on bool) string {
-	if on {
-		return "1"
-	}
-	return ""
-}
-
-func clearFilter(link api.Link) ui.Node {
-	return ui.Link(link.With("where", ""), "button", ui.Text("Clear filter"))
 }

@@ -33,10 +33,6 @@ type version struct {
 	commit  *api.CommitStamp
 }
 
-func (p *page) versionsLink(part string, from, to int) api.Link {
-	return p.link.Open(api.ViewSchema).With("part", part).With("from", strconv.Itoa(from)).With("to", strconv.Itoa(to))
-}
-
 func (v *schemaView) render(p *page) ui.Node {
 	part := p.link.Get("part")
 	parts := linkTabs([][2]string{{"", "Fields"}, {evolutionPart, "Evolution"}, {specsPart, "Partition specs"}, {sortOrdersPart, "Sort orders"}},

@@ -33,8 +33,6 @@ const (
 	maxTableChoices = 20
 	// maxTypedBytes is the length past which a text is a message, and no table's or command's name.
 	maxTypedBytes = 300
-	// askAgainAfter spaces the questions to a server that is still finding its tables.
-	askAgainAfter = 400 * time.Millisecond
 )
 
 // await notes a job's state, and reports whether its answer is there.
@@ -173,7 +171,7 @@ func (b *searchBox) servedTables(p *page, r *results, text string) (links []api.
 	engine, again := p.client, b.asked > 0
 	asked := load(p, p.tableKey("tables", text, b.asked), func(ctx context.Context) (api.Nodes, error) {
 		if again {
-			time.Sleep(askAgainAfter)
+			time.Sleep(searchAgain)
 		}
 		return client.Server[api.Nodes](ctx, engine, api.SearchPath+"?q="+url.QueryEscape(text), nil)
 	})

@@ -54,15 +54,18 @@ func (p *page) stepper(direction int) func() {
 	if p.overview == nil || !p.travels() {
 		return nil
 	}
-	id := p.overview.Older
-	if direction == newer {
-		id = p.overview.Newer
+	at, pinnedDiff := *p.overview, p.link.Shown() == api.ViewDiff && p.link.To != ""
+	if pinnedDiff {
+		at = p.diffEnd(p.link.Request(api.OpDiff)).Value
 	}
+	id := either(direction == newer, at.Newer, at.Older)
 	switch {
 	case p.frame.travelling:
 		return func() { p.frame.steps += direction }
 	case id == "":
 		return nil
+	case pinnedDiff: // to the changes of the neighbouring commit
+		return func() { p.navigate(withoutCell(p.link).At("").Without("from", "only", "changed").With("to", id)) }
 	}
 	return func() { p.travel(api.Selector{Snapshot: id}) }
 }

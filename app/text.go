@@ -1,7 +1,7 @@
 package app
 
 import (
-	"encoding/json"
+	"strconv"
 	"strings"
 	"time"
 
@@ -48,23 +48,38 @@ func drawSize(bytes int64) ui.Node {
 	return ui.El("span", "", ui.Text(api.Size(bytes)+" "), ui.If(bytes >= 1024, ui.Span("muted small nowrap", api.Plural(bytes, "byte"))))
 }
 
-// rowJSON is a row as a line of JSON Lines.
-func rowJSON(cell chosenCell) string {
-	members := make([]string, len(cell.Columns))
-	for i, column := range cell.Columns {
-		name, _ := json.Marshal(column.Name) // a string
-		members[i] = string(name) + ":" + string(cell.Values[i].JSON)
-	}
-	return "{" + strings.Join(members, ",") + "}"
+// linkTabs joins links into a row of buttons. Each choice is a value and its label.
+func linkTabs(choices [][2]string, current string, to func(value string) api.Link) ui.Node {
+	return ui.Div("joined link-tabs", ui.Each(choices, func(choice [2]string) ui.Node {
+		link := ui.LinkButton(to(choice[0]), choice[1])
+		if choice[0] == current {
+			link.Aria("current", true)
+		}
+		return link
+	})...)
 }
 
-// both joins two filters, of which the first may be empty.
-func both(where, and string) string {
-	switch {
-	case where == "":
-		return and
-	case strings.Contains(strings.ToLower(where), "or"):
-		return "(" + where + ") AND " + and
+// nothingCommitted stands for a view of a table that has no snapshot.
+func (p *page) nothingCommitted() ui.Node {
+	return ui.Empty("Nothing has been committed to this table yet.", ui.LinkButton(p.link.Open(api.ViewSchema), "Show the schema"))
+}
+
+// either picks one of two words.
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
 	}
-	return where + " AND " + and
+	return no
+}
+
+// percent never rounds a few nulls to none, or nearly all to all.
+func percent(share float64) string {
+	switch text := strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 1, 64), ".0"); {
+	case text == "0" && share > 0:
+		return "<0.1%"
+	case text == "100" && share < 1:
+		return ">99.9%"
+	default:
+		return text + "%"
+	}
 }

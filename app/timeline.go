@@ -136,10 +136,10 @@ func (v *timelineView) drawGrid(p *page) ui.Node {
 		},
 		OnClick: func(at, _ int) { v.choose(p, at) }, OnOpen: func(at, _ int) { v.choose(p, at) },
 		OnCompare: func(at, _ int) { v.compare(p, at) },
-		Empty:     ui.Empty("Nothing has been committed to this table yet.", ui.Link(p.link.Open(api.ViewSchema), "button", ui.Text("Show the schema"))),
+		Empty:     p.nothingCommitted(),
 	}
 	if v.filter != "" {
-		table.Empty = ui.Empty("No snapshot matches this filter.", ui.Link(p.link.With("filter", ""), "button", ui.Text("Clear filter")))
+		table.Empty = ui.Empty("No snapshot matches this filter.", ui.LinkButton(p.link.Without("filter"), "Clear filter"))
 	}
 	if p.link.Travels() && !v.picking {
 		table.OnSelect = func(at, _ int) { v.choose(p, at) }
@@ -203,8 +203,4 @@ func (v *timelineView) compare(p *page, at int) {
 		return cmp.Or(cmp.Compare(a.SequenceNumber, b.SequenceNumber), cmp.Compare(a.TimestampMs, b.TimestampMs))
 	})
 	p.navigate(p.diffLink(sides[0].ID, sides[1].ID))
-}
-
-func (p *page) diffLink(from, to string) api.Link {
-	return p.link.Open(api.ViewDiff).At("").With("from", from).With("to", to)
 }

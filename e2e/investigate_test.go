@@ -95,6 +95,9 @@ func TestDiffBlameAndWhy(t *testing.T) {
 	pageKeys(t, tab, "from", fmt.Sprint(moved.ID))
 	tab.Expect(".view [role=grid]", "<img src=x")
 	tab.Go(at("view=diff&to=%d", compacted.ID)).Idle().Expect(".view", "No row differs", "compaction")
+	tab.Press(input.BracketLeft)
+	pageKeys(t, tab, "to", fmt.Sprint(grown.ID))
+	tab.Expect(".view [role=grid]", "Bern")
 	tab.Go(at("view=blame&where=id=2")).Idle().Expect(".view", "2 changes", "deleted")
 
 	// Row 3 lies third in the first file, which predates the new schema.

@@ -129,6 +129,9 @@ func Link(to api.Link, class string, children ...Node) Elem {
 // TextLink makes a link that is only text.
 func TextLink(to api.Link, text string) Elem { return Link(to, "", Text(text)) }
 
+// LinkButton makes a link that looks like a button.
+func LinkButton(to api.Link, label string) Elem { return Link(to, "button", Text(label)) }
+
 // Keyed draws child in elements of its own: when key changes they are made
 // anew, and inherit no focus, scrolling or typed text.
 func Keyed(key string, child Node) Node {

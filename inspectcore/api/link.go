@@ -191,6 +191,14 @@ func (l Link) With(key, value string) Link {
 	return l
 }
 
+// Without returns a copy that lacks the keys.
+func (l Link) Without(keys ...string) Link {
+	for _, key := range keys {
+		l = l.With(key, "")
+	}
+	return l
+}
+
 // Shown is the view that the link opens.
 func (l Link) Shown() View { return cmp.Or(l.View, ViewTimeline) }
 

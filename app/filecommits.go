@@ -36,7 +36,7 @@ func (p *page) drawFileCommit(c api.FileCommit) ui.Node {
 		return ui.El("span", "", ui.Span("mono", c.ID), ui.Span("muted", " expired"))
 	}
 	return ui.Div("",
-		ui.Link(p.link.Open(api.ViewTimeline).At(c.ID), "mono", ui.Text(c.ID)), ui.Text(" "+api.Printable(c.Operation)),
+		ui.Link(p.commitLink(c.ID), "mono", ui.Text(c.ID)), ui.Text(" "+api.Printable(c.Operation)),
 		ui.Div("", p.drawTime(c.TimestampMs)),
 		ui.If(c.Job+c.Engine != "", ui.Div("muted", ui.Text(writerOf(api.Commit{Job: c.Job, Engine: c.Engine})))))
 }
