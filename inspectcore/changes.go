@@ -3,7 +3,6 @@ package inspectcore
 import (
 	"context"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
@@ -49,13 +48,6 @@ func (t *Table) Blame(ctx context.Context, query BlameQuery) (array.RecordReader
 	return values.Reader(blame.Schema(), blame.Read(ctx)), nil
 }
 
-func (t *Table) changeOps() handlers {
-	return handlers{
-		api.OpDiff: t.answerDiff, api.OpDiffTotals: t.answerDiff, api.OpBlame: t.answerBlame,
-		api.OpOrigin: t.answerOrigin, api.OpWhy: t.answerWhy,
-	}
-}
-
 func changeOptions(r api.Request) (ChangeOptions, error) {
 	options := ChangeOptions{Key: r.Key, Select: r.Select, Where: r.Where, IgnoreCase: r.IgnoreCase}
 	err := r.DecodeArgs(&options.ChangeArgs)
@@ -77,58 +69,39 @@ func (t *Table) answerDiff(ctx context.Context, r api.Request) (Answer, error) {
 			query.To = api.ID(selected.Snapshot.ID)
 		}
 	}
-	if r.Op == api.OpDiffTotals {
-		return document(t.DiffTotals(ctx, query))
-	}
-	if query.Totals {
-		totals, err := t.DiffTotals(ctx, query)
-		if err != nil {
-			return Answer{}, err
-		}
-		return Answer{Records: totalsRecords(totals)}, nil
-	}
 	diff, err := changes.NewDiff(t.Table, query)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Answer{}, err
+	case r.Op == api.OpDiffTotals:
+		return document(diff.Totals(ctx))
+	case query.Totals:
+		return records(totalsRecords(diff.Totals(ctx)))
 	}
 	return records(limitOrCount(r, diff.Schema(), diff.Read(ctx)))
 }
 
-func totalsRecords(totals api.DiffTotals) array.RecordReader {
+func totalsRecords(totals api.DiffTotals, err error) (array.RecordReader, error) {
+	if err != nil {
+		return nil, err
+	}
 	rows := [][]any{{api.ChangeInsert, nil, totals.Inserted}, {api.ChangeDelete, nil, totals.Deleted}, {api.ChangeUpdate, nil, totals.Updated}}
 	for _, column := range totals.Columns {
 		rows = append(rows, []any{api.ChangeUpdate, column.Name, column.Rows})
 	}
 	return values.Records([]iceberg.NestedField{
-		{ID: 1, Name: "change", Type: iceberg.StringType{}}, {ID: 2, Name: "column", Type: iceberg.StringType{}}, {ID: 3, Name: "rows", Type: iceberg.Int64Type{}},
-	}, rows)
+		{ID: 1, Name: "change", Type: textType}, {ID: 2, Name: "column", Type: textType}, {ID: 3, Name: "rows", Type: longType},
+	}, rows), nil
 }
 
-func (t *Table) answerBlame(ctx context.Context, r api.Request) (Answer, error) {
+func (t *Table) blameRecords(ctx context.Context, r api.Request) (array.RecordReader, error) {
 	options, err := changeOptions(r)
 	if err != nil {
-		return Answer{}, err
+		return nil, err
 	}
 	blame, err := changes.NewBlame(t.Table, BlameQuery{Selector: r.Selector, Options: options})
 	if err != nil {
-		return Answer{}, err
+		return nil, err
 	}
-	return records(limitOrCount(r, blame.Schema(), blame.Read(ctx)))
-}
-
-func limitOrCount(r api.Request, schema *arrow.Schema, stream values.Stream) (array.RecordReader, error) {
-	if r.Limit != nil {
-		stream = values.Limit(stream, *r.Limit)
-	}
-	if !r.Count {
-		return values.Reader(schema, stream), nil
-	}
-	var count int64
-	for batch, err := range stream {
-		if err != nil {
-			return nil, err
-		}
-		count += batch.NumRows()
-	}
-	return values.Count(count), nil
+	return limitOrCount(r, blame.Schema(), blame.Read(ctx))
 }

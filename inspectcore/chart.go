@@ -7,12 +7,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/chart"
 )
 
-func (t *Table) chartOps() handlers {
-	return handlers{api.OpFieldChart: func(ctx context.Context, r api.Request) (Answer, error) {
-		return document(t.FieldChart(ctx, r.Field, r.Selector, commitLimit(r, api.ChartCommits)))
-	}}
-}
-
 // FieldChart follows a field's null share, bounds and size over the newest
 // commits up to the selected snapshot, from manifest statistics alone. A name
 // that several fields have held means the newest of them.

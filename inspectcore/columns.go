@@ -2,12 +2,21 @@ package inspectcore
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/values"
+)
+
+var (
+	textType = iceberg.StringType{}
+	intType  = iceberg.Int32Type{}
+	longType = iceberg.Int64Type{}
+	boolType = iceberg.BooleanType{}
+	timeType = iceberg.TimestampTzType{}
 )
 
 // columns says how values of T become records.
@@ -75,4 +84,11 @@ func nonEmpty(text string) any {
 		return nil
 	}
 	return text
+}
+
+func snapshotID(text string) any {
+	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return id
+	}
+	return nil
 }

@@ -1,21 +1,11 @@
 package inspectcore
 
 import (
-	"strconv"
-
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
-)
-
-var (
-	textType = iceberg.StringType{}
-	intType  = iceberg.Int32Type{}
-	longType = iceberg.Int64Type{}
-	boolType = iceberg.BooleanType{}
-	timeType = iceberg.TimestampTzType{}
 )
 
 // Describe returns [Table.Overview] as one record.
@@ -117,11 +107,4 @@ func refColumns() columns[api.Ref] {
 		{"type", textType, func(r api.Ref) any { return r.Type }},
 		{"snapshot_id", longType, func(r api.Ref) any { return snapshotID(r.SnapshotID) }},
 	}
-}
-
-func snapshotID(text string) any {
-	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return id
-	}
-	return nil
 }

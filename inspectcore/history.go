@@ -1,7 +1,6 @@
 package inspectcore
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -83,24 +82,10 @@ func (t *Table) Commit(selector api.Selector) (api.CommitDetails, error) {
 	return details, nil
 }
 
-func (t *Table) historyOps() handlers {
-	window := func(r api.Request) (api.Timeline, error) {
-		var args api.TimelineArgs
-		err := r.DecodeArgs(&args)
-		return t.Timeline().Window(args), err
+func (t *Table) timelineWindow(r api.Request) (api.Timeline, error) {
+	var args api.TimelineArgs
+	if err := r.DecodeArgs(&args); err != nil {
+		return api.Timeline{}, err
 	}
-	return handlers{
-		api.OpDescribe: func(_ context.Context, r api.Request) (Answer, error) { return records(t.Describe(r.Selector)) },
-		api.OpLog:      func(context.Context, api.Request) (Answer, error) { return records(t.Log(), nil) },
-		api.OpOverview: func(_ context.Context, r api.Request) (Answer, error) { return document(t.Overview(r.Selector)) },
-		api.OpCommit:   func(_ context.Context, r api.Request) (Answer, error) { return document(t.Commit(r.Selector)) },
-		api.OpTimeline: func(_ context.Context, r api.Request) (Answer, error) { return document(window(r)) },
-		api.OpSpecChanges: func(ctx context.Context, r api.Request) (Answer, error) {
-			commits, err := window(r)
-			if err != nil {
-				return Answer{}, err
-			}
-			return document(t.specChanges(ctx, commits.Rows))
-		},
-	}
+	return t.Timeline().Window(args), nil
 }

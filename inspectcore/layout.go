@@ -18,17 +18,6 @@ func (t *Table) Files(selector api.Selector) (*layout.Files, error) {
 	return layout.New(t.Table, selected), nil
 }
 
-func (t *Table) layoutOps() handlers {
-	ops := handlers{}
-	for _, op := range []api.Op{
-		api.OpFileTree, api.OpFileList, api.OpFileSizes, api.OpPartitionSkew, api.OpPartitionHeat, api.OpGrowth, api.OpPruning,
-		api.OpFileRecord, api.OpFileRaw, api.OpFileFooter, api.OpFileBlobs, api.OpFileRows, api.OpDeletedRows,
-	} {
-		ops[op] = t.answerFiles
-	}
-	return ops
-}
-
 func (t *Table) answerFiles(ctx context.Context, r api.Request) (Answer, error) {
 	files, err := t.Files(r.Selector)
 	if err != nil {

@@ -35,24 +35,14 @@ func (t *Table) CountRows(ctx context.Context, query RowQuery) (int64, error) {
 	return scan.Count(ctx)
 }
 
-// CopyAs returns the query as Spark, Trino, DuckDB and PyIceberg would ask it.
-// identifier is the table's name in its catalog, in parts, or nil.
-func (t *Table) CopyAs(query RowQuery, identifier []string) ([]api.Snippet, error) {
-	return copyas.Snippets(t.Table, query, identifier)
-}
-
-func (t *Table) rowOps() handlers {
-	return handlers{
-		api.OpRows: func(ctx context.Context, r api.Request) (Answer, error) { return records(t.answerRows(ctx, r)) },
-		api.OpCopyAs: func(_ context.Context, r api.Request) (Answer, error) {
-			var args api.CopyAsArgs
-			query, err := rowQuery(r)
-			if err = cmp.Or(err, r.DecodeArgs(&args)); err != nil {
-				return Answer{}, err
-			}
-			return document(t.CopyAs(query, args.Identifier))
-		},
+// copyAs returns a request for rows as other engines would ask it.
+func (t *Table) copyAs(r api.Request) ([]api.Snippet, error) {
+	var args api.CopyAsArgs
+	query, err := rowQuery(r)
+	if err = cmp.Or(err, r.DecodeArgs(&args)); err != nil {
+		return nil, err
 	}
+	return copyas.Snippets(t.Table, query, args.Identifier)
 }
 
 func rowQuery(r api.Request) (RowQuery, error) {
@@ -63,17 +53,13 @@ func rowQuery(r api.Request) (RowQuery, error) {
 	}, err
 }
 
-func (t *Table) answerRows(ctx context.Context, r api.Request) (array.RecordReader, error) {
+func (t *Table) rowRecords(ctx context.Context, r api.Request) (array.RecordReader, error) {
 	query, err := rowQuery(r)
 	if err != nil {
 		return nil, err
 	}
-	if !r.Count {
-		return t.Rows(ctx, query)
+	if r.Count {
+		return countRecords(t.CountRows(ctx, query))
 	}
-	count, err := t.CountRows(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return values.Count(count), nil
+	return t.Rows(ctx, query)
 }

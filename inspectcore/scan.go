@@ -8,7 +8,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/metatable"
 	"github.com/bergscope/bergscope/inspectcore/progress"
-	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
 // maxHeldStatistics is about a third of what a browser tab can hold.
@@ -18,12 +17,6 @@ const maxHeldStatistics = 512 << 20
 // such as "files". Its NewScan starts a scan.
 func (t *Table) MetadataTable(name string) (*metatable.Table, error) {
 	return metatable.Open(t.Table, name)
-}
-
-func (t *Table) scanOps() handlers {
-	return handlers{
-		api.OpScan: func(ctx context.Context, r api.Request) (Answer, error) { return records(t.scan(ctx, r)) },
-	}
 }
 
 func (t *Table) metadataTableFor(r api.Request) (*metatable.Table, error) {
@@ -37,7 +30,7 @@ func (t *Table) metadataTableFor(r api.Request) (*metatable.Table, error) {
 	return metatable.OpenUnder(t.Table, r.Name, schema)
 }
 
-func (t *Table) scan(ctx context.Context, r api.Request) (array.RecordReader, error) {
+func (t *Table) scanRecords(ctx context.Context, r api.Request) (array.RecordReader, error) {
 	table, err := t.metadataTableFor(r)
 	if err != nil {
 		return nil, err
@@ -56,12 +49,8 @@ func (t *Table) scan(ctx context.Context, r api.Request) (array.RecordReader, er
 	if r.Limit != nil {
 		scan.Limit(*r.Limit)
 	}
-	if !r.Count {
-		return scan.Build(ctx)
+	if r.Count {
+		return countRecords(scan.Count(ctx))
 	}
-	count, err := scan.Count(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return values.Count(count), nil
+	return scan.Build(ctx)
 }

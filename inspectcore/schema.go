@@ -26,37 +26,6 @@ func (t *Table) Lineage(field string) ([]api.Change, error) {
 	return evolution.Lineage(histories), err
 }
 
-func (t *Table) schemaOps() handlers {
-	layoutDiff := func(kind string, layouts []api.Layout, r api.Request) (Answer, error) {
-		from, fromErr := findLayout(kind, layouts, r.From)
-		to, toErr := findLayout(kind, layouts, r.To)
-		return document(evolution.DiffLayouts(from, to), cmp.Or(fromErr, toErr))
-	}
-	return handlers{
-		api.OpSchema: func(_ context.Context, r api.Request) (Answer, error) { return records(t.schemaRecords(r)) },
-		api.OpLineage: func(ctx context.Context, r api.Request) (Answer, error) {
-			return records(t.lineageRecords(ctx, r.Field))
-		},
-		api.OpVersions:   func(context.Context, api.Request) (Answer, error) { return document(t.Evolution().Versions(), nil) },
-		api.OpSchemaDiff: func(_ context.Context, r api.Request) (Answer, error) { return document(t.schemaDiff(r)) },
-		api.OpSpecDiff: func(_ context.Context, r api.Request) (Answer, error) {
-			return layoutDiff("partition spec", t.Evolution().Versions().Specs, r)
-		},
-		api.OpSortOrderDiff: func(_ context.Context, r api.Request) (Answer, error) {
-			return layoutDiff("sort order", t.Evolution().Versions().SortOrders, r)
-		},
-		api.OpField: func(_ context.Context, r api.Request) (Answer, error) {
-			if r.Field == "" {
-				return document(t.Evolution().All(), nil)
-			}
-			return document(t.Evolution().Find(r.Field))
-		},
-		api.OpEqualityUse: func(ctx context.Context, r api.Request) (Answer, error) {
-			return document(t.equalityUse(ctx, r.Selector))
-		},
-	}
-}
-
 func (t *Table) schemaDiff(r api.Request) (api.SchemaDiff, error) {
 	r.Schema = cmp.Or(r.To, r.Schema)
 	chosen, err := t.Meta.Select(r.Selector)
@@ -90,6 +59,12 @@ func (t *Table) lineageRecords(ctx context.Context, field string) (array.RecordR
 		progress.Note(ctx, "%d different fields have had the name %q. Data written to one never shows in another.", len(histories), field)
 	}
 	return changeColumns().records(evolution.Lineage(histories)), nil
+}
+
+func diffLayouts(kind string, layouts []api.Layout, r api.Request) (api.LayoutDiff, error) {
+	from, fromErr := findLayout(kind, layouts, r.From)
+	to, toErr := findLayout(kind, layouts, r.To)
+	return evolution.DiffLayouts(from, to), cmp.Or(fromErr, toErr)
 }
 
 func findLayout(kind string, layouts []api.Layout, id string) (api.Layout, error) {

@@ -10,14 +10,15 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 )
 
-// specChanges finds the commits that write under another spec than their
-// parents did. A snapshot does not record its spec; its manifests do.
-func (t *Table) specChanges(ctx context.Context, rows []api.TimelineRow) (changes []api.SpecChange, err error) {
-	if len(t.Meta.Specs) < 2 {
-		return nil, nil
+// specChanges finds the commits in a window of the timeline that write under another
+// spec than their parents did. A snapshot does not record its spec; its manifests do.
+func (t *Table) specChanges(ctx context.Context, r api.Request) (changes []api.SpecChange, err error) {
+	window, err := t.timelineWindow(r)
+	if err != nil || len(t.Meta.Specs) < 2 {
+		return nil, err
 	}
 	var commits, needed []*metadata.Snapshot
-	for _, row := range rows {
+	for _, row := range window.Rows {
 		id, _ := snapshotID(row.ID).(int64)
 		if s := t.Meta.Snapshot(id); t.Meta.Parent(s) != nil {
 			commits, needed = append(commits, s), append(needed, s, t.Meta.Parent(s))

@@ -21,7 +21,7 @@ manifests and footers are read. The exit status is 1 if any finding is an error.
 		Example: `  bergscope check s3://lake/warehouse/orders
   bergscope check ./orders --all-snapshots --format jsonl`,
 		Args: arguments("TABLE"),
-	}, nil)
+	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
 	q.cmd.Flags().BoolVar(&q.request.AllSnapshots, "all-snapshots", false, "check the files of every snapshot")
 	q.cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -20,9 +20,9 @@ func newDescribeCommand(e *env) *cobra.Command {
 		Example: `  bergscope describe s3://lake/warehouse/orders
   bergscope describe sales.orders --catalog https://catalog.example.com --format jsonl`,
 		Args: arguments("TABLE"),
-	}, nil)
+	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
-	q.cmd.RunE = q.withTable(func(ctx context.Context, table *inspectcore.Table) error {
+	q.body = func(ctx context.Context, table *inspectcore.Table) error {
 		if *q.format != tableFormat {
 			return q.answer(ctx, table)
 		}
@@ -31,7 +31,7 @@ func newDescribeCommand(e *env) *cobra.Command {
 			q.printOverview(overview)
 		}
 		return err
-	})
+	}
 	return q.cmd
 }
 

@@ -106,7 +106,7 @@ func addLimitFlags(cmd *cobra.Command, request *api.Request) {
 
 func addCastFlag(cmd *cobra.Command, request *api.Request) {
 	request.Cast = map[string]string{}
-	cmd.Flags().Func("cast", "convert columns, as `a=string,b=decimal(9,2)`", func(text string) error {
+	cmd.Flags().Func("cast", "convert columns, by a `list` such as \"a=string,b=decimal(9,2)\"", func(text string) error {
 		items := api.SplitList(text)
 		for i := 0; i < len(items); i++ {
 			item := items[i]

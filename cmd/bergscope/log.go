@@ -20,14 +20,14 @@ func newLogCommand(e *env) *cobra.Command {
 		Example: `  bergscope log ./orders
   bergscope log ./orders --rows`,
 		Args: arguments("TABLE"),
-	}, nil)
+	})
 	withRows := q.cmd.Flags().Bool("rows", false, "print each snapshot's rows under it, in its own schema")
-	q.cmd.RunE = q.withTable(func(ctx context.Context, table *inspectcore.Table) error {
+	q.body = func(ctx context.Context, table *inspectcore.Table) error {
 		if *withRows {
 			return q.logWithRows(ctx, table)
 		}
 		return q.answer(ctx, table)
-	})
+	}
 	return q.cmd
 }
 

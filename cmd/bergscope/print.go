@@ -15,18 +15,26 @@ import (
 
 // print writes records to standard output, and releases them.
 func (e *env) print(records array.RecordReader, f *format) error {
-	switch {
-	case *f == tableFormat:
+	if *f == tableFormat {
 		return e.stdout.Table(records)
-	case f.binary() && e.stdout.IsTerminal():
+	}
+	if err := e.refuseBinary(f); err != nil {
 		records.Release()
-		return api.Errorf(api.Invalid, "%s is a binary format, and the output is a terminal", *f).Try("Send it to a file: > rows.%s", *f)
+		return err
 	}
 	out := bufio.NewWriterSize(e.stdout, 64<<10)
 	if *f == output.Parquet {
 		return cmp.Or(parquetout.Write(out, records), out.Flush())
 	}
 	return cmp.Or(output.Write(out, string(*f), records), out.Flush())
+}
+
+// refuseBinary keeps a binary format off a terminal. A command that writes asks before it does.
+func (e *env) refuseBinary(f *format) error {
+	if f.binary() && e.stdout.IsTerminal() {
+		return api.Errorf(api.Invalid, "%s is a binary format, and the output is a terminal", *f).Try("Send it to a file: > rows.%s", *f)
+	}
+	return nil
 }
 
 // printCount writes the answer to --count: just the number, in every format.

@@ -17,32 +17,37 @@ type query struct {
 	source  sources.Options
 	format  *format
 	request api.Request
+	// operands are the fields of the request that take the arguments after TABLE.
+	operands []*string
+	// body is what the command does with the table: answer, unless it is replaced.
+	body func(context.Context, *inspectcore.Table) error
 }
 
-// newQuery makes cmd run op. The arguments after TABLE go to the given fields of the request.
-func newQuery(e *env, op api.Op, cmd *cobra.Command, rest func(*api.Request) []*string) *query {
+// newQuery makes cmd run op.
+func newQuery(e *env, op api.Op, cmd *cobra.Command) *query {
 	q := &query{env: e, cmd: cmd, format: addFormatFlag(cmd), request: api.Request{Op: op}}
 	addSourceFlags(cmd, &q.source)
+	q.body = q.answer
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if rest != nil {
-			for i, field := range rest(&q.request) {
-				*field = args[i+1]
-			}
+		for i, field := range q.operands {
+			*field = args[i+1]
 		}
-		return q.withTable(q.answer)(cmd, args)
-	}
-	return q
-}
-
-// withTable returns a command's body that opens TABLE and calls use.
-func (q *query) withTable(use func(context.Context, *inspectcore.Table) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
 		table, err := q.open(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		return use(cmd.Context(), table)
+		return q.body(cmd.Context(), table)
 	}
+	return q
+}
+
+// addRowFlags adds the flags that say which records and columns are meant.
+func (q *query) addRowFlags(selectUsage, whereUsage string) {
+	addListFlag(q.cmd, &q.request.Select, "select", selectUsage)
+	flags := q.cmd.Flags()
+	flags.StringVar(&q.request.Where, "where", "", whereUsage+": a `condition` written as in SQL's WHERE")
+	flags.BoolVar(&q.request.IgnoreCase, "ignore-case", false, "match column names in any letter case")
+	addLimitFlags(q.cmd, &q.request)
 }
 
 func (q *query) open(ctx context.Context, name string) (*inspectcore.Table, error) {

@@ -7,11 +7,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/metatable"
 )
 
-const (
-	whereUsage      = "keep what matches this `condition`, written as in SQL's WHERE"
-	orderByUsage    = "sort by these `columns`: \"a desc, b\""
-	ignoreCaseUsage = "match column names in any letter case"
-)
+const orderByUsage = "sort by these `columns`: \"a desc, b\""
 
 func newRowsCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpRows, &cobra.Command{
@@ -22,17 +18,14 @@ func newRowsCommand(e *env) *cobra.Command {
 --select also takes the metadata columns _file, _pos, _partition, _spec_id,
 _row_id and _last_updated_sequence_number.`,
 		Example: `  bergscope rows ./orders --limit 20
-  bergscope rows ./orders --as-of "2026-03-09 12:00" --select order_id,total --where "total > 1000"
+  bergscope rows ./orders --as-of "2026-03-09 12:00" --select order_id,total --where "total > 300"
   bergscope rows ./orders --ref audit --count
   bergscope rows ./orders --shard 0/4 --format parquet > part-0.parquet`,
 		Args: arguments("TABLE"),
-	}, nil)
+	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
-	addListFlag(q.cmd, &q.request.Select, "select", "these `columns`, in this order: a,b.c")
+	q.addRowFlags("these `columns`, in this order: a,b.c", "the rows to keep")
 	addCastFlag(q.cmd, &q.request)
-	addLimitFlags(q.cmd, &q.request)
-	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
-	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, ignoreCaseUsage)
 	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", orderByUsage)
 	q.cmd.Flags().StringVar(&q.request.Shard, "shard", "", "read share `I/N` of the table, I from 0, so that N copies read each row once")
 	return q.cmd
@@ -59,12 +52,10 @@ The first four and all_* have no time travel.`,
 			}
 			return nil, cobra.ShellCompDirectiveDefault
 		},
-	}, func(r *api.Request) []*string { return []*string{&r.Name} })
+	})
+	q.operands = []*string{&q.request.Name}
 	addSelectorFlags(q.cmd, &q.request.Selector)
-	addListFlag(q.cmd, &q.request.Select, "select", "these `columns`, in schema order; unknown ones are ignored")
-	addLimitFlags(q.cmd, &q.request)
-	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, ignoreCaseUsage)
-	q.cmd.Flags().StringVar(&q.request.Where, "where", "", whereUsage)
+	q.addRowFlags("these `columns`, in schema order; unknown ones are ignored", "the records to keep")
 	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", orderByUsage)
 	return q.cmd
 }
@@ -76,7 +67,7 @@ func newSchemaCommand(e *env) *cobra.Command {
 		Example: `  bergscope schema ./orders --ref week-10-close
   bergscope schema ./orders --from 0 --to 5`,
 		Args: arguments("TABLE"),
-	}, nil)
+	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
 	q.cmd.Flags().StringVar(&q.request.From, "from", "", "print the net changes since the schema with this `id`")
 	q.cmd.Flags().StringVar(&q.request.To, "to", "", "up to the schema with this `id` (default: the selected one)")
@@ -84,33 +75,14 @@ func newSchemaCommand(e *env) *cobra.Command {
 }
 
 func newLineageCommand(e *env) *cobra.Command {
-	return newQuery(e, api.OpLineage, &cobra.Command{
+	q := newQuery(e, api.OpLineage, &cobra.Command{
 		Use:   "lineage TABLE FIELD",
 		Short: "Print every change of one field",
 		Long:  "Print every change of one field, oldest first. FIELD is a field id, or a dotted name that it has or had.",
 		Example: `  bergscope lineage ./orders total
   bergscope lineage ./orders shipping.carrier`,
 		Args: arguments("TABLE", "FIELD"),
-	}, func(r *api.Request) []*string { return []*string{&r.Field} }).cmd
-}
-
-func newBlameCommand(e *env) *cobra.Command {
-	q := newQuery(e, api.OpBlame, &cobra.Command{
-		Use:     "blame TABLE --where EXPR",
-		Short:   "Print each commit that changed the matching rows",
-		Long:    "Print each change to the matching rows along the current snapshot's ancestry, oldest first.",
-		Example: `  bergscope blame ./orders --where "order_id = 11840" --key order_id`,
-		Args:    arguments("TABLE"),
-	}, nil)
-	addSelectorFlags(q.cmd, &q.request.Selector)
-	addListFlag(q.cmd, &q.request.Select, "select", "compare and print only these `columns`")
-	addListFlag(q.cmd, &q.request.Key, "key", "pair rows by these `columns`, so that a changed row is an update")
-	addLimitFlags(q.cmd, &q.request)
-	q.cmd.Flags().StringVar(&q.request.Where, "where", "", "the rows to follow: a `condition` written as in SQL's WHERE")
-	_ = q.cmd.MarkFlagRequired("where") // fails only for a flag that does not exist
-	details := q.cmd.Flags().Bool("details", false, "add each commit's time, operation, engine and job, as the table format always does")
-	q.cmd.PreRun = func(*cobra.Command, []string) {
-		q.request = q.request.WithArgs(api.ChangeArgs{Details: *details || *q.format == tableFormat})
-	}
+	})
+	q.operands = []*string{&q.request.Field}
 	return q.cmd
 }

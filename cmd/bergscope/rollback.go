@@ -62,14 +62,6 @@ TABLE is in a REST catalog, or is a Hadoop table on local disk.`,
 	return cmd
 }
 
-// refuseBinary fails before a write where print would fail after it.
-func (e *env) refuseBinary(f *format) error {
-	if f.binary() && e.stdout.IsTerminal() {
-		return e.print(values.Count(0), f)
-	}
-	return nil
-}
-
 // rollbackCommand spells the command that goes from one snapshot to another.
 func rollbackCommand(place *sources.Place, where sources.Options, from *int64, to int64) string {
 	command := api.RollbackCommand{Snapshot: api.ID(to)}.For(place.Resolved)

@@ -37,7 +37,7 @@ func newServeCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [SOURCE…]",
 		Short: "Open tables in a browser; with none, a demo table",
-		Long: `Serves the page for tables, warehouse folders, buckets or a catalog; with none, for a
+		Long: `Serve the page for tables, warehouse folders, buckets or a catalog; with none, for a
 demo table. The browser reads each file from its store, by a URL that this server signs.
 
 The first line printed is the address to open. It holds a token, which is new each

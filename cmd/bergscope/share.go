@@ -42,7 +42,7 @@ share file, which you place beside the site or have uploaded with --upload.`,
 	flags.BoolVar(&options.WithRows, "with-rows", false, "also grant the snapshot's data and delete files")
 	flags.BoolVar(&options.AllSnapshots, "all-snapshots", false, "grant the files of every snapshot, not only the selected one")
 	flags.StringVar((*string)(&options.View.View), "view", "timeline", "the `view` to open: timeline, overview, schema, rows, scan, files…")
-	flags.StringVar(&options.View.Where, "where", "", "the view's filter, an `EXPR`")
+	flags.StringVar(&options.View.Where, "where", "", "the view's filter: a `condition` written as in SQL's WHERE")
 	flags.StringVar(&options.View.Select, "select", "", "the view's `columns`")
 	flags.StringVar(&options.View.Name, "name", "", "the metadata `table` of the scan view")
 	flags.StringVar(&options.View.Field, "field", "", "the `field` of the field view")

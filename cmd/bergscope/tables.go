@@ -18,10 +18,10 @@ func newTablesCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tables SOURCE",
 		Short: "List the tables of a warehouse folder, a bucket or a catalog",
-		Long: `Lists the tables of a warehouse folder, a bucket or --catalog, at any depth.
+		Long: `List the tables of a warehouse folder, a bucket or --catalog, at any depth.
 Each name opens its table with --catalog SOURCE.`,
 		Example: `  bergscope tables s3://lake/warehouse
-  bergscope tables --catalog https://catalog.example.com?warehouse=sales`,
+  bergscope tables --catalog 'https://catalog.example.com?warehouse=sales'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 && options.Catalog == "" {
 				return errors.New("tables needs SOURCE or --catalog")

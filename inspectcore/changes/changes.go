@@ -101,7 +101,8 @@ func newComparer(t *source.Table, schema *iceberg.Schema, options Options) (*com
 		c.options.Memory = defaultMemory()
 	}
 	c.reader = rows.NewReader(t, rows.Query{Columns: columns, Filter: filter})
-	c.finder = newFinder(t, rows.PlanOptions{Filter: filter, StatsFor: slices.Concat(fieldIDs(c.boundedColumns()), schema.IdentifierFieldIDs)})
+	statsFor := slices.Concat(fieldIDs(c.boundedColumns()), schema.IdentifierFieldIDs)
+	c.finder = &finder{t, rows.NewPlanner(t, rows.PlanOptions{Filter: filter, StatsFor: statsFor})}
 	return c, nil
 }
 

@@ -35,10 +35,6 @@ type finder struct {
 	planner *rows.Planner
 }
 
-func newFinder(t *source.Table, options rows.PlanOptions) *finder {
-	return &finder{t, rows.NewPlanner(t, options)}
-}
-
 // sides is what only the older side has, what only the newer has, and what both have.
 type sides[T any] struct{ from, to, both []T }
 

@@ -72,7 +72,7 @@ func (p *Predicate) mayMatch(s values.Stats) bool {
 	if p.Op == OpNotNull {
 		return true
 	}
-	if _, isFloat := p.test.(func(float64) bool); isFloat {
+	if values.IsFloat(t) {
 		if s.NaNs != 0 && p.passes(math.NaN()) {
 			return true
 		}
@@ -88,7 +88,7 @@ func (p *Predicate) mayMatch(s values.Stats) bool {
 
 // Trusted rejects the bounds that writers are known to get wrong.
 func Trusted(t iceberg.Type, lower, upper any) bool {
-	if isNaN(lower) || isNaN(upper) || lower != nil && upper != nil && compare(lower, upper) > 0 {
+	if values.IsNaN(lower) || values.IsNaN(upper) || lower != nil && upper != nil && compare(lower, upper) > 0 {
 		return false
 	}
 	if _, isUUID := t.(iceberg.UUIDType); isUUID {
@@ -115,7 +115,7 @@ func (p *Predicate) mayLieBetween(lower, upper any) bool {
 		if lower != nil {
 			i, _ = slices.BinarySearchFunc(p.Values, lower, compare)
 		}
-		return i < len(p.Values) && !isNaN(p.Values[i]) && (upper == nil || compare(p.Values[i], upper) <= 0)
+		return i < len(p.Values) && !values.IsNaN(p.Values[i]) && (upper == nil || compare(p.Values[i], upper) <= 0)
 	case OpLike:
 		low, _ := lower.(string)
 		high, bounded := upper.(string)
@@ -144,7 +144,7 @@ func Enclosing(column Column, s values.Stats) *Predicate {
 	if s.Nulls != 0 {
 		parts = append(parts, leaf(OpIsNull, column))
 	}
-	if _, isFloat := widen(s.Lower).(float64); isFloat && s.NaNs != 0 {
+	if values.IsFloat(t) && s.NaNs != 0 {
 		parts = append(parts, leaf(OpEq, column, math.NaN()))
 	}
 	return join(OpOr, parts)

@@ -3,7 +3,6 @@ package expr
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -52,11 +51,6 @@ func compare(a, b any) int {
 	return a.(decimal128.Num).Cmp(b.(decimal128.Num))
 }
 
-func isNaN(v any) bool {
-	f, ok := widen(v).(float64)
-	return ok && math.IsNaN(f)
-}
-
 // passes runs the predicate's test on one value that is not null.
 func (p *Predicate) passes(v any) bool {
 	switch v := widen(v).(type) {
@@ -82,7 +76,7 @@ func valueTest(op Op, args []any) test {
 		if op != OpIn && op != OpNotIn {
 			return test
 		}
-		onNaN := slices.ContainsFunc(args, isNaN) == (op == OpIn) // a map never finds NaN
+		onNaN := slices.ContainsFunc(args, values.IsNaN) == (op == OpIn) // a map never finds NaN
 		return func(v float64) bool {
 			if math.IsNaN(v) {
 				return onNaN
@@ -132,83 +126,4 @@ func typedTest[T comparable](op Op, args []any, order func(a, b T) int) func(T) 
 	arg := widen(args[0]).(T)
 	holds := [3]bool{op.holds(-1), op.holds(0), op.holds(1)}
 	return func(v T) bool { return holds[order(v, arg)+1] }
-}
-
-// LikePart is a run of literal text in a LIKE pattern, or one wildcard.
-type LikePart struct {
-	Text     string
-	Wildcard rune // '%' for any text, '_' for one character, or 0
-}
-
-// String spells the part as a pattern does.
-func (p LikePart) String() string {
-	if p.Wildcard != 0 {
-		return string(p.Wildcard)
-	}
-	return likeEscaper.Replace(p.Text)
-}
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// SplitLike takes a pattern apart. A backslash makes the %, _ or \ after it literal.
-func SplitLike(pattern string) []LikePart {
-	var parts []LikePart
-	var text []byte
-	flush := func() {
-		if len(text) > 0 {
-			parts, text = append(parts, LikePart{Text: string(text)}), nil
-		}
-	}
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\' && i+1 < len(pattern) && strings.IndexByte(`%_\`, pattern[i+1]) >= 0:
-			i++
-			text = append(text, pattern[i])
-		case c == '%' || c == '_':
-			flush()
-			parts = append(parts, LikePart{Wildcard: rune(c)})
-		default:
-			text = append(text, c)
-		}
-	}
-	flush()
-	return parts
-}
-
-const maxPattern = 10_000
-
-func likeTest(op Op, pattern string) (prefix string, _ test) {
-	parts := SplitLike(pattern)
-	if len(parts) > 0 && parts[0].Wildcard == 0 {
-		prefix, parts = parts[0].Text, parts[1:]
-	}
-	anyText := LikePart{Wildcard: '%'}
-	var rest func(string) bool
-	switch {
-	case len(parts) == 1 && parts[0] == anyText:
-		rest = func(string) bool { return true }
-	case len(parts) == 3 && parts[0] == anyText && parts[1].Wildcard == 0 && parts[2] == anyText:
-		rest = func(s string) bool { return strings.Contains(s, parts[1].Text) }
-	default:
-		rest = likeRegexp(parts).MatchString
-	}
-	return prefix, func(s string) bool {
-		s, found := strings.CutPrefix(s, prefix)
-		return (found && rest(s)) == (op == OpLike)
-	}
-}
-
-func likeRegexp(parts []LikePart) *regexp.Regexp {
-	var source strings.Builder
-	for _, part := range parts {
-		switch part.Wildcard {
-		case '%':
-			source.WriteString(".*")
-		case '_':
-			source.WriteString(".")
-		default:
-			source.WriteString(regexp.QuoteMeta(strings.ToValidUTF8(part.Text, "\uFFFD")))
-		}
-	}
-	return regexp.MustCompile(`(?s)^` + source.String() + `$`) // quoted, and no longer than maxPattern
 }

@@ -25,8 +25,9 @@ const (
 	RowID         = math.MaxInt32 - 107
 	LastUpdatedID = math.MaxInt32 - 108
 
-	deletePathID = math.MaxInt32 - 101
-	deletePosID  = math.MaxInt32 - 102
+	// The columns of a position delete file.
+	DeletePathID = math.MaxInt32 - 101
+	DeletePosID  = math.MaxInt32 - 102
 
 	// The members of _partition are numbered from here, since partition field
 	// ids start at 1000, which a wide table's columns reach.

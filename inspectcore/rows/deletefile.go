@@ -26,7 +26,7 @@ func (r *Reader) PositionDeletes(ctx context.Context, d *manifest.Entry, fields 
 	fields = slices.Clone(fields)
 	names := &naming{meta: r.table.Meta, mapped: map[int]map[string]int{topLevel: {}}}
 	for i, f := range fields {
-		if at := slices.Index([]int{deletePathID, deletePosID}, f.ID); at >= 0 {
+		if at := slices.Index([]int{DeletePathID, DeletePosID}, f.ID); at >= 0 {
 			fields[i].ID = positions.bindings[at].field.ID
 		}
 		names.mapped[topLevel][f.Name] = fields[i].ID
@@ -73,9 +73,9 @@ func (r *Reader) vectorRecords(ctx context.Context, d *manifest.Entry, fields []
 
 func vectorColumn(fieldID int, dt arrow.DataType, dataFile string, positions []uint32) arrow.Array {
 	switch fieldID {
-	case deletePathID:
+	case DeletePathID:
 		return values.Repeat(dt, dataFile, len(positions))
-	case deletePosID:
+	case DeletePosID:
 		b := values.NewBuilder(dt).(*array.Int64Builder)
 		for _, position := range positions {
 			b.Append(int64(position))

@@ -159,8 +159,8 @@ func Target(file *manifest.Entry) string {
 
 func pathBounds(file *manifest.Entry) (lower, upper string, ok bool) {
 	const truncated = 16 // the default length of a bound, which leaves too little of a path
-	low, _ := manifest.Find(file.LowerBounds, deletePathID)
-	high, _ := manifest.Find(file.UpperBounds, deletePathID)
+	low, _ := manifest.Find(file.LowerBounds, DeletePathID)
+	high, _ := manifest.Find(file.UpperBounds, DeletePathID)
 	return string(low), string(high), len(low) > truncated && len(high) > truncated
 }
 

@@ -50,11 +50,16 @@ type keyTest struct {
 // keyTests loads the equality deletes among the files, one test for each set of columns.
 func (r *Reader) keyTests(ctx context.Context, deletes []*manifest.Entry) ([]keyTest, error) {
 	groups := map[string][]*manifest.Entry{}
+	var last []int
+	var ids string
 	for _, d := range deletes {
-		if d.Content == manifest.EqualityDeletes {
-			ids := fmt.Sprint(slices.Sorted(slices.Values(d.EqualityIDs)))
-			groups[ids] = append(groups[ids], d)
+		if d.Content != manifest.EqualityDeletes {
+			continue
 		}
+		if ids == "" || !slices.Equal(d.EqualityIDs, last) {
+			last, ids = d.EqualityIDs, fmt.Sprint(slices.Sorted(slices.Values(d.EqualityIDs)))
+		}
+		groups[ids] = append(groups[ids], d)
 	}
 	var tests []keyTest
 	for ids, group := range groups {
@@ -62,10 +67,10 @@ func (r *Reader) keyTests(ctx context.Context, deletes []*manifest.Entry) ([]key
 		if err != nil {
 			return nil, err
 		}
-		files, err := parallel.Map(ctx, group, deleteFetches, func(ctx context.Context, d *manifest.Entry) (*keyFile, error) {
-			file := index.file(d.Path)
-			_, err := file.loaded.get(func() (struct{}, error) { return struct{}{}, r.readKeys(ctx, d, index, file) })
-			return file, err
+		// A streaming writer leaves thousands of these, each for thousands of data files.
+		files, unread := index.filesOf(group)
+		_, err = parallel.Map(ctx, unread, deleteFetches, func(ctx context.Context, i int) (struct{}, error) {
+			return files[i].loaded.get(func() (struct{}, error) { return struct{}{}, r.readKeys(ctx, group[i], index, files[i]) })
 		})
 		if err != nil {
 			return nil, err
@@ -128,13 +133,21 @@ func (x *keyIndex) worthKeeping(group []*manifest.Entry) bool {
 	return len(x.links)-needed <= max(keptKeys, needed)
 }
 
-func (x *keyIndex) file(path string) *keyFile {
+// filesOf returns the keyFile of each delete file, and the places of those that are not yet loaded.
+func (x *keyIndex) filesOf(group []*manifest.Entry) (files []*keyFile, unread []int) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.files[path] == nil {
-		x.files[path] = &keyFile{number: int32(len(x.files))}
+	for i, d := range group {
+		file := x.files[d.Path]
+		if file == nil {
+			file = &keyFile{number: int32(len(x.files))}
+			x.files[d.Path] = file
+		}
+		if files = append(files, file); !file.loaded.ready.Load() {
+			unread = append(unread, i)
+		}
 	}
-	return x.files[path]
+	return files, unread
 }
 
 func (r *Reader) readKeys(ctx context.Context, d *manifest.Entry, index *keyIndex, into *keyFile) error {

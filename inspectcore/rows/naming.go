@@ -117,19 +117,25 @@ func membersEver(meta *metadata.Metadata) map[int][]int {
 	return members
 }
 
-// newest returns a column as the newest schema that has it defines it, or nil.
+// newest remembers [NewestColumn].
 func (n *naming) newest(id int) expr.Column {
 	if column, ok := n.columns.Load(id); ok {
 		return column.(expr.Column)
 	}
-	column := expr.ByID(n.meta.CurrentSchema().Fields(), id)
-	for i := len(n.meta.Schemas) - 1; i >= 0 && column == nil; i-- {
-		column = expr.ByID(n.meta.Schemas[i].Fields(), id)
+	column := NewestColumn(n.meta, id)
+	n.columns.Store(id, column)
+	return column
+}
+
+// NewestColumn returns a column where the newest schema that has it puts it, in its widest type, or nil.
+func NewestColumn(meta *metadata.Metadata, id int) expr.Column {
+	column := expr.ByID(meta.CurrentSchema().Fields(), id)
+	for i := len(meta.Schemas) - 1; i >= 0 && column == nil; i-- {
+		column = expr.ByID(meta.Schemas[i].Fields(), id)
 	}
-	if widest, ok := n.meta.Field(id); ok && column != nil {
+	if widest, ok := meta.Field(id); ok && column != nil {
 		column[len(column)-1] = widest
 	}
-	n.columns.Store(id, column)
 	return column
 }
 

@@ -112,7 +112,7 @@ func (p *Planner) Deletes(ctx context.Context, manifests []manifest.File) (*Dele
 
 // DeleteFiles yields the files that [Planner.Deletes] indexes.
 func (p *Planner) DeleteFiles(ctx context.Context, manifests []manifest.File) iter.Seq2[*manifest.Entry, error] {
-	return p.liveFiles(ctx, p.Needed(manifests, true), manifest.Options{LiveOnly: true, AllStats: true})
+	return p.liveFiles(ctx, p.needed(manifests, true), manifest.Options{LiveOnly: true, AllStats: true})
 }
 
 // DataFiles yields the live data files that the filter needs, from those of
@@ -120,18 +120,18 @@ func (p *Planner) DeleteFiles(ctx context.Context, manifests []manifest.File) it
 func (p *Planner) DataFiles(ctx context.Context, manifests []manifest.File, statsFor []int) iter.Seq2[*manifest.Entry, error] {
 	statsFor = slices.Concat(statsFor, p.options.StatsFor, p.options.Filter.FieldIDs())
 	slices.Sort(statsFor)
-	return p.liveFiles(ctx, p.Needed(manifests, false), manifest.Options{LiveOnly: true, StatsFor: slices.Compact(statsFor)})
+	return p.liveFiles(ctx, p.needed(manifests, false), manifest.Options{LiveOnly: true, StatsFor: slices.Compact(statsFor)})
 }
 
-// Needed returns the manifests, of deletes or else of data, that cannot be ruled out.
-func (p *Planner) Needed(manifests []manifest.File, deletes bool) []manifest.File {
-	var needed []manifest.File
+// needed returns the manifests, of deletes or else of data, that cannot be ruled out.
+func (p *Planner) needed(manifests []manifest.File, deletes bool) []manifest.File {
+	var kept []manifest.File
 	for i := range manifests {
-		if m := &manifests[i]; m.Deletes == deletes && p.keep(Drop{Rule: p.ManifestRule(m), Manifest: m}) {
-			needed = append(needed, *m)
+		if m := &manifests[i]; m.Deletes == deletes && p.keep(Drop{Rule: p.manifestRule(m), Manifest: m}) {
+			kept = append(kept, *m)
 		}
 	}
-	return needed
+	return kept
 }
 
 func (p *Planner) liveFiles(ctx context.Context, manifests []manifest.File, options manifest.Options) iter.Seq2[*manifest.Entry, error] {

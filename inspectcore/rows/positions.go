@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/apache/arrow-go/v18/arrow"
@@ -138,8 +137,8 @@ func (r *Reader) openPositions(ctx context.Context, d *manifest.Entry) (*boundFi
 		return nil, err
 	}
 	fields := []iceberg.NestedField{
-		{ID: deletePathID, Name: "file_path", Type: iceberg.StringType{}},
-		{ID: deletePosID, Name: "pos", Type: iceberg.Int64Type{}},
+		{ID: DeletePathID, Name: "file_path", Type: iceberg.StringType{}},
+		{ID: DeletePosID, Name: "pos", Type: iceberg.Int64Type{}},
 	}
 	for i, want := range fields {
 		at := slices.IndexFunc(reader.Fields(), func(f datafile.Field) bool { return f.ID == want.ID })
@@ -155,23 +154,4 @@ func (r *Reader) openPositions(ctx context.Context, d *manifest.Entry) (*boundFi
 	}
 	byName := map[string]int{fields[0].Name: fields[0].ID, fields[1].Name: fields[1].ID}
 	return bindFile(&naming{meta: r.table.Meta, mapped: map[int]map[string]int{topLevel: byName}}, d, reader, fields)
-}
-
-// lazy holds a value that several goroutines may want at once. Unlike
-// sync.OnceValues it forgets a failure, which may be one caller's cancellation.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	value T
-	ready bool
-}
-
-func (l *lazy[T]) get(load func() (T, error)) (T, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var err error
-	if !l.ready {
-		l.value, err = load()
-		l.ready = err == nil
-	}
-	return l.value, err
 }

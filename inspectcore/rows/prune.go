@@ -57,12 +57,12 @@ func columnTypes(filter *expr.Predicate) map[int]iceberg.Type {
 	return types
 }
 
-// ManifestRule tells why a manifest can be skipped, by its own partition spec, or Kept.
-func (p *Planner) ManifestRule(m *manifest.File) Rule {
+// manifestRule tells why a manifest can be skipped, by its own partition spec, or Kept.
+func (p *Planner) manifestRule(m *manifest.File) Rule {
 	switch spec := p.specs[m.SpecID]; {
 	case p.options.Filter != nil && p.options.Filter.Op == expr.OpFalse:
 		return NeverTrue
-	case m.LiveFiles() == 0 && m.DeletedFiles > 0: // all zeros may be a writer that did not count
+	case m.HasNoLiveFiles():
 		return NoLiveFiles
 	case !spec.filter.MayMatch(m.PartitionStats(spec.fields)) && !MayListMisfiled(p.table.Meta, m):
 		return PartitionSummary

@@ -42,14 +42,6 @@ type reader struct {
 
 // Open reads a Parquet file's footer.
 func Open(ctx context.Context, file *store.File) (datafile.Reader, error) {
-	r, err := open(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-func open(ctx context.Context, file *store.File) (*reader, error) {
 	r := &reader{file: file}
 	if err := r.readFooter(ctx); err != nil {
 		return nil, r.damaged(err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/check"
 )
@@ -34,18 +36,14 @@ func (t *Table) Check(ctx context.Context, query CheckQuery) iter.Seq2[api.Findi
 	}
 }
 
-func (t *Table) healthOps() handlers {
-	return handlers{
-		api.OpCheck: func(ctx context.Context, r api.Request) (Answer, error) {
-			query := CheckQuery{Selector: r.Selector, AllSnapshots: r.AllSnapshots}
-			if err := r.DecodeArgs(&query.CheckArgs); err != nil {
-				return Answer{}, err
-			}
-			batches, err := check.Start(ctx, t.Table, query)
-			if err != nil {
-				return Answer{}, err
-			}
-			return records(check.Records(batches), nil)
-		},
+func (t *Table) checkRecords(ctx context.Context, r api.Request) (array.RecordReader, error) {
+	query := CheckQuery{Selector: r.Selector, AllSnapshots: r.AllSnapshots}
+	if err := r.DecodeArgs(&query.CheckArgs); err != nil {
+		return nil, err
 	}
+	batches, err := check.Start(ctx, t.Table, query)
+	if err != nil {
+		return nil, err
+	}
+	return check.Records(batches), nil
 }
