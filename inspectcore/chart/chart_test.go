@@ -1,6 +1,7 @@
 package chart_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -110,6 +111,27 @@ func TestFilesThatPredateAFieldCountAsItsDefault(t *testing.T) {
 	}
 	if paths := reads.Paths(); len(paths) > 0 {
 		t.Errorf("the chart read the data files %v", paths)
+	}
+}
+
+func TestCountsManifestsWhoseWriterLeftZeros(t *testing.T) {
+	t.Parallel()
+	b := tabletest.New(t, 2, tabletest.Field(1, "id", iceberg.Int32Type{}))
+	head := b.Append(tabletest.Row{1: int32(1)}, tabletest.Row{1: int32(2)})
+	source := b.Open()
+	list := b.Files[source.Relative(source.Meta.Current().ManifestList)]
+	manifests, err := iceberg.ReadManifestList(bytes.NewReader(list.Data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	uncounted := iceberg.NewManifestFile(2, manifests[0].FilePath(), manifests[0].Length(), 0, head.ID).SequenceNum(1, 1).Build()
+	var rewritten bytes.Buffer
+	if err := iceberg.WriteManifestList(2, &rewritten, head.ID, nil, new(int64(1)), 0, []iceberg.ManifestFile{uncounted}); err != nil {
+		t.Fatal(err)
+	}
+	list.Data = rewritten.Bytes()
+	if live := chartOf(t, inspectcore.New(b.Open()), 1, 5).Points[0].Live; live.Files != 1 || live.Values != 2 {
+		t.Errorf("got %+v; want the file and its two values", live)
 	}
 }
 

@@ -137,12 +137,8 @@ func (n *Node) rowColumns() []expr.Column {
 
 // keyColumns finds an equality delete file's columns, which may since have been dropped.
 func (n *Node) keyColumns() (columns []expr.Column, err error) {
-	meta := n.files.table.Meta
 	for _, id := range n.entry.EqualityIDs {
-		column := expr.ByID(meta.CurrentSchema().Fields(), id)
-		for i := len(meta.Schemas) - 1; column == nil && i >= 0; i-- {
-			column = expr.ByID(meta.Schemas[i].Fields(), id)
-		}
+		column := rows.NewestColumn(n.files.table.Meta, id)
 		if column == nil {
 			return nil, noSuchField(n.path, id)
 		}

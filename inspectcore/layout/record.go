@@ -3,7 +3,6 @@ package layout
 import (
 	"encoding/hex"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -149,8 +148,8 @@ func (n *Node) entryFacts() (f facts) {
 // positionFields are the reserved columns of a position delete file.
 func positionFields() []iceberg.NestedField {
 	return []iceberg.NestedField{
-		{ID: math.MaxInt32 - 101, Name: "file_path", Type: iceberg.StringType{}, Required: true},
-		{ID: math.MaxInt32 - 102, Name: "pos", Type: iceberg.Int64Type{}, Required: true},
+		{ID: rows.DeletePathID, Name: "file_path", Type: iceberg.StringType{}, Required: true},
+		{ID: rows.DeletePosID, Name: "pos", Type: iceberg.Int64Type{}, Required: true},
 	}
 }
 

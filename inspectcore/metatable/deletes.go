@@ -19,12 +19,12 @@ import (
 
 // The reserved field ids of the position_deletes table.
 const (
-	deletedPath     = math.MaxInt32 - 101
-	deletedPosition = math.MaxInt32 - 102
+	deletedPath     = rows.DeletePathID
+	deletedPosition = rows.DeletePosID
 	deletedRow      = math.MaxInt32 - 103
-	deleteFilePath  = math.MaxInt32 - 1
-	deleteSpecID    = math.MaxInt32 - 4
-	deletePartition = math.MaxInt32 - 5
+	deleteFilePath  = rows.FileID
+	deleteSpecID    = rows.SpecID
+	deletePartition = rows.PartitionID
 	deleteOffset    = math.MaxInt32 - 6
 	deleteSize      = math.MaxInt32 - 7
 )

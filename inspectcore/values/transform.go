@@ -19,7 +19,7 @@ func Transform(tr iceberg.Transform, source iceberg.Type, v any) (any, error) {
 	}
 	if literal := Literal(source, v); literal != nil {
 		if result := tr.Apply(iceberg.Optional[iceberg.Literal]{Val: literal, Valid: true}); result.Valid {
-			return FromLiteral(result.Val), nil
+			return fromLiteral(result.Val), nil
 		}
 	}
 	return nil, api.Errorf(api.Unsupported, "the partition transform %s cannot be applied to %s", tr, TypeName(source))
@@ -63,8 +63,8 @@ func Literal(t iceberg.Type, v any) iceberg.Literal {
 	return nil
 }
 
-// FromLiteral undoes [Literal].
-func FromLiteral(literal iceberg.Literal) any {
+// fromLiteral undoes [Literal].
+func fromLiteral(literal iceberg.Literal) any {
 	switch v := literal.(type) {
 	case nil:
 		return nil
