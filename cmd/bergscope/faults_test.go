@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -99,24 +100,45 @@ func answer(t *testing.T, args []string) string {
 	return fmt.Sprint(got.status, " ", got.stdout)
 }
 
-func TestAFlakyStoreGivesTheSameAnswers(t *testing.T) {
-	want := testenv.CorpusTable(t, flakyTable)
-	proxy := behindProxy(t, want.Dir)
-	stores := everyStore(proxy)
-	flows := mainFlows(want)
-	for n := range stores {
-		proxy.Set(testservices.Flaky())
-		current := slices.IndexFunc(want.Snapshots, func(s testenv.Snapshot) bool { return s.ID == want.CurrentSnapshotID })
-		want.Snapshots[current].CheckJSONL(t, []byte(succeed(t, flows[0].on(t, stores, n, want.Metadata)...)))
-	}
-	for n, flow := range flows[1:] {
-		proxy.Set(nil)
-		clean := answer(t, flow.on(t, stores, n, want.Metadata))
-		proxy.Set(testservices.Flaky())
-		if got := answer(t, flow.on(t, stores, n, want.Metadata)); got != clean || got[0] != '0' {
-			t.Errorf("%s gives\n%.2000s\nand from a sound store\n%.2000s", flow.args, got, clean)
+// copies returns a folder in which the table lies under each name.
+func copies(t *testing.T, table string, names []string) string {
+	dir := t.TempDir()
+	for _, name := range names {
+		if err := os.Symlink(table, filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
 		}
 	}
+	return dir
+}
+
+func TestAFlakyStoreGivesTheSameAnswers(t *testing.T) {
+	want := testenv.CorpusTable(t, flakyTable)
+	current := want.Snapshots[slices.IndexFunc(want.Snapshots, func(s testenv.Snapshot) bool { return s.ID == want.CurrentSnapshotID })]
+	flows := mainFlows(want)
+	flows = append(slices.Repeat(flows[:1], 3), flows...) // rows, from every store
+	// Each has a copy to itself, so that all can wait out their faults at once.
+	var names, sound []string
+	for n := range flows {
+		names = append(names, strconv.Itoa(n))
+	}
+	proxy := behindProxy(t, copies(t, want.Dir, names))
+	ask := func(n int) string { return answer(t, flows[n].on(t, everyStore(proxy), n, names[n]+"/"+want.Metadata)) }
+	for n := range flows {
+		sound = append(sound, ask(n))
+	}
+	for _, rows := range sound[:4] {
+		current.CheckJSONL(t, []byte(strings.TrimPrefix(rows, "0 ")))
+	}
+	proxy.Set(testservices.Flaky())
+	var waiting sync.WaitGroup
+	for n, flow := range flows {
+		waiting.Go(func() {
+			if got := ask(n); got != sound[n] || got[0] != '0' {
+				t.Errorf("%s gives\n%.2000s\nand from a sound store\n%.2000s", flow.args, got, sound[n])
+			}
+		})
+	}
+	waiting.Wait()
 }
 
 func TestALastingFaultNamesTheFile(t *testing.T) {
@@ -125,15 +147,13 @@ func TestALastingFaultNamesTheFile(t *testing.T) {
 	defer waiting.Wait()
 	faults := map[string]testservices.Fault{"drop": testservices.Drop, "truncate": testservices.Truncate, "fail": testservices.Answer(503, "SlowDown")}
 	suffixes := []string{".metadata.json", ".avro", ".parquet"}
-	dir := t.TempDir()
+	var folders []string
 	for name := range faults {
 		for _, suffix := range suffixes {
-			if err := os.Symlink(want.Dir, filepath.Join(dir, name+suffix)); err != nil {
-				t.Fatal(err)
-			}
+			folders = append(folders, name+suffix)
 		}
 	}
-	proxy := behindProxy(t, dir)
+	proxy := behindProxy(t, copies(t, want.Dir, folders))
 	proxy.Set(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		name, suffix, _ := strings.Cut(strings.Split(r.URL.Path, "/")[2], ".")
 		testservices.On(suffix, faults[name])(w, r, next)

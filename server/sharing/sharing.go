@@ -24,9 +24,9 @@ import (
 	"github.com/bergscope/bergscope/server/storage"
 )
 
-// MaxLinkLength is the longest link that carries its grant itself. Browsers
+// maxLinkLength is the longest link that carries its grant itself. Browsers
 // take more, but their address bars and most chat programs do not.
-const MaxLinkLength = 32_000
+const maxLinkLength = 32_000
 
 // Options say what to share.
 type Options struct {
@@ -181,7 +181,7 @@ func (m *maker) sign(ctx context.Context, selected *metadata.Snapshot) error {
 	if m.grant.AllSnapshots {
 		snapshots = m.table.Meta.History()
 	}
-	files, err := inventory.Take(ctx, m.table.Table.Table, snapshots, func(s *metadata.Snapshot) bool {
+	files, err := inventory.Take(ctx, m.table.Source(), snapshots, func(s *metadata.Snapshot) bool {
 		return m.options.WithRows && (s == selected || m.options.AllSnapshots)
 	})
 	if err != nil {
@@ -214,7 +214,7 @@ func (m *maker) finish(ctx context.Context) (api.Shared, error) {
 	}
 	linkTo := func(grant string) string { return m.page.String() + m.link.With("share", grant).Fragment() }
 	shared := api.Shared{Link: linkTo(packed), Grant: m.grant.Grant, Notes: m.notes}
-	if len(shared.Link) <= MaxLinkLength && m.options.FileName == "" && m.options.FileURL == "" {
+	if len(shared.Link) <= maxLinkLength && m.options.FileName == "" && m.options.FileURL == "" {
 		return shared, nil
 	}
 

@@ -63,7 +63,7 @@ func planCopy(ctx context.Context, table Table, out *folder) (*tableCopy, error)
 		c.index.RowsOf = api.ID(chosen.Snapshot.ID)
 	}
 
-	needed, err := inventory.Take(ctx, c.source(), table.Meta.History(), func(s *metadata.Snapshot) bool {
+	needed, err := inventory.Take(ctx, c.Source(), table.Meta.History(), func(s *metadata.Snapshot) bool {
 		return table.WithRows && (table.AllSnapshots || s == chosen.Snapshot)
 	})
 	if err != nil {
@@ -79,12 +79,12 @@ func planCopy(ctx context.Context, table Table, out *folder) (*tableCopy, error)
 	return c, c.claim(out)
 }
 
-func (c *tableCopy) source() *source.Table { return c.Table.Table.Table.Table }
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
 
 // nameIn gives a table a name that is safe in a path, and that no other table has there.
 func nameIn(out *folder, table Table) string {
 	wanted := cmp.Or(strings.Join(table.Place.Identifier, "."), table.Name())
-	wanted = cmp.Or(strings.Trim(regexp.MustCompile(`[^\pL\pN_.-]+`).ReplaceAllString(wanted, "-"), ".-"), "table")
+	wanted = cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(wanted, "-"), ".-"), "table")
 	identity := fmt.Sprintf("%x", sha256.Sum256([]byte(table.Meta.UUID+" "+table.Location)))
 	for n, name := 2, wanted; ; n, name = n+1, wanted+"-"+strconv.Itoa(n) {
 		key := strings.ToLower(name) // some disks ignore case

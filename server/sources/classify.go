@@ -39,13 +39,13 @@ func (s argument) name() string {
 }
 
 func classify(ctx context.Context, stores *storage.Stores, arg string) (argument, error) {
-	if literal, query := store.Literal(arg); query != "" || store.IsHTTP(arg) && strings.Contains(arg, "#") || arg == "" {
-		return argument{}, api.Errorf(api.Invalid, "a source must be a folder, a metadata file or a plain URL").In(literal).
-			Try("A share link or presigned URL opens in the browser as it is.")
-	}
 	location, err := storage.Absolute(arg)
 	if err != nil {
 		return argument{}, err
+	}
+	if literal, query := store.Literal(arg); query != "" || store.IsHTTP(arg) && strings.Contains(arg, "#") || arg == "" {
+		return argument{}, api.Errorf(api.Invalid, "a source must be a folder, a metadata file or a plain URL").In(literal).
+			Try("A share link or presigned URL opens in the browser as it is.")
 	}
 	scope := stores.Within(location)
 	exists := func(file string) error {

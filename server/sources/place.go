@@ -62,6 +62,9 @@ type Table struct {
 	Place *Place
 }
 
+// Source returns the table as the core's packages take it.
+func (t *Table) Source() *source.Table { return t.Table.Table }
+
 // Open opens any form of TABLE.
 func Open(ctx context.Context, table string, options Options) (*Table, error) {
 	place, err := Find(ctx, table, options)
@@ -118,13 +121,13 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 		}
 		stores = catalog.Stores
 	}
-	if _, query := store.Literal(table); query != "" {
-		driver, location := remote.Lone(stores.Fetcher(), table)
-		return granted(location, nil, driver, stores, nil), nil
-	}
 	location, err := storage.Absolute(table)
 	if err != nil {
 		return nil, err
+	}
+	if _, query := store.Literal(table); query != "" {
+		driver, location := remote.Lone(stores.Fetcher(), table)
+		return granted(location, nil, driver, stores, nil), nil
 	}
 	place := at(table, location, source.NamesFile(location), stores, allow)
 	// The user's own command may read what lies beside a file of any name.

@@ -162,3 +162,18 @@ func TestSpellingsOfATable(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretInALocationIsNotRepeated(t *testing.T) {
+	host := httptest.NewServer(http.NotFoundHandler())
+	defer host.Close()
+	testservices.Setenv(t, append(testservices.AWSEnv(host.URL), "AZURE_STORAGE_CONNECTION_STRING=AccountName=a;AccountKey="+testservices.AzureKey+";BlobEndpoint="+host.URL))
+	for _, location := range []string{
+		"azblob://lake/t?sv=1&sig=" + testservices.Secret, "s3://lake/t/v1.metadata.json?X-Amz-Signature=" + testservices.Secret,
+		"http://me:" + testservices.Secret + "@" + host.Listener.Addr().String() + "/v1.metadata.json?a=b",
+	} {
+		_, err := sources.Open(t.Context(), location, sources.Options{})
+		testservices.WantError(t, err, api.Invalid)
+		_, err = sources.New(t.Context(), []string{location}, sources.Options{})
+		testservices.WantError(t, err, api.Invalid)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -184,6 +185,9 @@ func Canonical(location string) (string, error) {
 	return strings.TrimRight(location, "/"), nil
 }
 
+// signedQuery tells a pasted signature from a question mark in a folder's name.
+var signedQuery = regexp.MustCompile(`(?i)(^|&)(sig|signature|x-amz-signature|x-goog-signature)=`)
+
 // Absolute turns a location as a user types it into a canonical one. A path is
 // taken from the working folder, and an http or file URL is unescaped.
 func Absolute(typed string) (string, error) {
@@ -209,5 +213,12 @@ func Absolute(typed string) (string, error) {
 		return Absolute(local)
 	}
 	literal, _ := store.Literal(typed)
+	if location, query, _ := strings.Cut(literal, "?"); signedQuery.MatchString(query) {
+		if _, err := split(location); err != nil {
+			return "", err
+		}
+		return "", api.Errorf(api.Invalid, "a signature cannot be part of this kind of URL").In(location).
+			Try("Leave out the query, and give the store's credentials in the environment, as with AZURE_STORAGE_SAS_TOKEN.")
+	}
 	return Canonical(literal)
 }
