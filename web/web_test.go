@@ -2,7 +2,6 @@ package web
 
 import (
 	"io/fs"
-	"strings"
 	"testing"
 
 	"github.com/bergscope/bergscope/internal/testenv"
@@ -16,7 +15,7 @@ func TestAFirstVisitFetchesAtMostNineMegabytes(t *testing.T) {
 	}
 	total := smallTable
 	err = fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(name, AssetDir+"/engine-full-") {
+		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := fs.ReadFile(site, name)
@@ -25,6 +24,6 @@ func TestAFirstVisitFetchesAtMostNineMegabytes(t *testing.T) {
 		return err
 	})
 	if err != nil || total > limit {
-		t.Errorf("a first visit takes %d bytes (%v); the limit is %d. Move what few tables need behind the allformats tag.", total, err, limit)
+		t.Errorf("a first visit takes %d bytes (%v); the limit is %d. See which new import grew the modules.", total, err, limit)
 	}
 }

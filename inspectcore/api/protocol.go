@@ -59,8 +59,6 @@ type Reply struct {
 	More  bool   `json:"more,omitempty"` // a read has further pieces
 	Body  []byte `json:"-"`              // travels beside the reply, so that only its reader parses it
 	Error *Error `json:"error,omitempty"`
-	// NeedsFull asks for the call to be sent to the engine that has every format.
-	NeedsFull bool `json:"needsFull,omitempty"`
 }
 
 // Access is the way a table's bytes reach the browser.

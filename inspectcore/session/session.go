@@ -8,15 +8,10 @@ package session
 import (
 	"context"
 	"encoding/json"
-	"io"
-	"maps"
 	"sync"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/datafile"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/remote"
@@ -33,11 +28,8 @@ type Options struct {
 	// Folder returns a driver for a dropped folder, whose path is "/" and its name.
 	Folder func(ctx context.Context, name string) (store.Driver, error)
 
-	// Formats may lack some of Iceberg's, and WriteParquet may be nil. Work that
-	// needs what is lacking ends in a reply with NeedsFull.
-	Formats      datafile.Formats
-	WriteParquet func(io.Writer, array.RecordReader) error
-	Offload      source.Offloader
+	// Offload, if set, shares the reading of manifests with other threads.
+	Offload source.Offloader
 	// Yield is called between small pieces of computing.
 	Yield func()
 	// MemoryIsFull tells when a result may hold no more rows.
@@ -47,9 +39,7 @@ type Options struct {
 // Session answers calls. It is safe for concurrent use.
 type Session struct {
 	options Options
-	// needsFull is set where the lack is met, since a check turns errors into findings.
-	needsFull atomic.Bool
-	site      atomic.Pointer[api.Site]
+	site    atomic.Pointer[api.Site]
 
 	mu       sync.Mutex
 	cancels  map[int]context.CancelFunc // by call
@@ -59,18 +49,7 @@ type Session struct {
 
 // New returns a session with nothing open.
 func New(options Options) *Session {
-	s := &Session{options: options, cancels: map[int]context.CancelFunc{}, tables: map[int]*table{}, released: map[[2]int]bool{}}
-	s.options.Formats = datafile.Formats{}
-	for _, name := range []string{"PARQUET", "AVRO", "ORC"} {
-		s.options.Formats[name] = func(context.Context, *store.File) (datafile.Reader, error) { return nil, s.lack(name) }
-	}
-	maps.Copy(s.options.Formats, options.Formats)
-	return s
-}
-
-func (s *Session) lack(format string) error {
-	s.needsFull.Store(true)
-	return api.Errorf(api.Unsupported, "the format is %s, and %w", format, source.ErrFormatNotLoaded).Try("Reload the page.")
+	return &Session{options: options, cancels: map[int]context.CancelFunc{}, tables: map[int]*table{}, released: map[[2]int]bool{}}
 }
 
 // Handle starts a call and returns at once. send gets its replies, of which
@@ -100,7 +79,7 @@ func (s *Session) Handle(call api.Call, send func(api.Reply)) {
 		s.mu.Lock()
 		delete(s.cancels, call.ID)
 		s.mu.Unlock()
-		reply.Error, reply.NeedsFull = api.AsError(err), s.needsFull.Load()
+		reply.Error = api.AsError(err)
 		caller.finish(reply)
 	}()
 }

@@ -13,7 +13,6 @@ import (
 	"testing/synctest"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/remote"
 	"github.com/bergscope/bergscope/internal/testenv"
 )
@@ -81,7 +80,7 @@ func TestSharesAndExportsOfVersion1StillOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { // its clock stands before the links' expiry
-				p := newPage(t, Options{Formats: formats.All()}, map[string]string{
+				p := newPage(t, Options{}, map[string]string{
 					"/site/": "testdata/v1/site", "/shares/": "testdata/v1", "/warehouse/shop/orders/": "testdata/v1/site/tables/shop.orders",
 				})
 				source := api.Source{Handle: 1, Table: table}
@@ -101,32 +100,30 @@ func corpusPage(t *testing.T, options Options, name string) (*page, api.Source) 
 	return newPage(t, options, map[string]string{"/site/t/": table.Dir}), api.Source{Handle: 1, Table: "t/" + table.Metadata}
 }
 
-func TestAReadGoesOnInAnotherEngine(t *testing.T) {
-	read := func(engineFor func() *page, source api.Source) (whole []byte, pieces int) {
-		request := &api.Request{Op: api.OpRows, Limit: new(int64(2000))}
-		for more := true; more; pieces++ {
-			reply := engineFor().call(api.Call{Method: api.MethodRead, Table: source, Result: 2, Format: "jsonl", Offset: int64(len(whole)), Request: request})
-			if reply.Error != nil {
-				t.Fatal(reply.Error)
-			}
-			whole, more = append(whole, reply.Body...), reply.More
-		}
-		return whole, pieces
-	}
+func TestAReadComesInPiecesAndARestartedEngineDoesNotRepeatThem(t *testing.T) {
 	const table = "duckdb-lineitem-iceberg-gz"
-	one, source := corpusPage(t, Options{Formats: formats.All()}, table)
-	want, _ := read(func() *page { return one }, source)
-	got, pieces := read(func() *page {
-		another, _ := corpusPage(t, Options{Formats: formats.All()}, table)
-		return another
-	}, source)
-	if !bytes.Equal(got, want) || bytes.Count(got, []byte("\n")) != 2000 || pieces < 2 {
-		t.Errorf("%d engines gave %d bytes, and one gave %d", pieces, len(got), len(want))
+	p, source := corpusPage(t, Options{}, table)
+	call := api.Call{Method: api.MethodRead, Table: source, Result: 2, Format: "jsonl", Request: &api.Request{Op: api.OpRows, Limit: new(int64(2000))}}
+	lines, pieces := 0, 0
+	for more := true; more; pieces++ {
+		reply := p.call(call)
+		if reply.Error != nil {
+			t.Fatal(reply.Error)
+		}
+		lines, more = lines+bytes.Count(reply.Body, []byte("\n")), reply.More
+		call.Offset += int64(len(reply.Body))
+	}
+	if lines != 2000 || pieces < 2 {
+		t.Errorf("got %d lines in %d pieces; want 2000 in several", lines, pieces)
+	}
+	restarted, _ := corpusPage(t, Options{}, table)
+	if reply := restarted.call(call); reply.Error == nil || len(reply.Body) > 0 {
+		t.Errorf("another engine gives %d bytes and the error %v", len(reply.Body), reply.Error)
 	}
 }
 
 func TestWindowsFilterAndSortAHeldResult(t *testing.T) {
-	p, source := corpusPage(t, Options{Formats: formats.All()}, "pglake-spark-ddl-test")
+	p, source := corpusPage(t, Options{}, "pglake-spark-ddl-test")
 	call := api.Call{Method: api.MethodWindow, Table: source, Result: 2, Request: &api.Request{Op: api.OpRows},
 		Window: &api.WindowQuery{Arrangement: api.Arrangement{Where: "id < 6", OrderBy: "id desc"}, Offset: 1, Count: 2, Columns: []int{0}}}
 	var window api.Window
@@ -146,18 +143,8 @@ func TestWindowsFilterAndSortAHeldResult(t *testing.T) {
 	}
 }
 
-func TestALackingFormatAsksForTheFullEngine(t *testing.T) {
-	p, source := corpusPage(t, Options{}, "impala-complextypestbl-iceberg-orc")
-	if reply := p.call(api.Call{Method: api.MethodAsk, Table: source, Request: &api.Request{Op: api.OpLog}}); reply.Error != nil || reply.NeedsFull {
-		t.Errorf("the log needs no data file, and gives %+v", reply)
-	}
-	if reply := p.call(api.Call{Method: api.MethodAsk, Table: source, Request: &api.Request{Op: api.OpRows}}); reply.Error == nil || !reply.NeedsFull {
-		t.Errorf("ORC rows give %+v", reply)
-	}
-}
-
 func TestAFullMemoryEndsAResultWithAnError(t *testing.T) {
-	p, source := corpusPage(t, Options{Formats: formats.All(), MemoryIsFull: func() bool { return true }}, "pglake-spark-ddl-test")
+	p, source := corpusPage(t, Options{MemoryIsFull: func() bool { return true }}, "pglake-spark-ddl-test")
 	reply := p.call(api.Call{Method: api.MethodWindow, Table: source, Result: 2, Request: &api.Request{Op: api.OpRows}, Window: &api.WindowQuery{ToEnd: true}})
 	if reply.Error == nil || reply.Error.Code != api.TooLarge {
 		t.Errorf("got %+v", reply)

@@ -2,29 +2,15 @@ package session
 
 import (
 	"context"
-	"io"
 	"sync"
-
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/output"
+	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 )
 
 const pieceBytes = 256 << 10
-
-type encoder func(io.Writer, array.RecordReader) error
-
-func (s *Session) encoder(format string) encoder {
-	switch {
-	case format != output.Parquet:
-		return func(w io.Writer, records array.RecordReader) error { return output.Write(w, format, records) }
-	case s.options.WriteParquet == nil:
-		return func(io.Writer, array.RecordReader) error { return s.lack("Parquet") }
-	}
-	return s.options.WriteParquet
-}
 
 // stream is a result on its way out as a file. It runs one piece ahead of its
 // reader, so memory stays flat.
@@ -45,7 +31,7 @@ type piece struct {
 	err  error
 }
 
-func newStream(parent context.Context, start starter, encode encoder) *stream {
+func newStream(parent context.Context, start starter, format string) *stream {
 	s := &stream{pieces: make(chan piece)}
 	s.begin(parent)
 	s.run = func() {
@@ -57,7 +43,10 @@ func newStream(parent context.Context, start starter, encode encoder) *stream {
 			if err != nil {
 				return err
 			}
-			return encode(w, records)
+			if format == output.Parquet {
+				return parquetout.Write(w, records)
+			}
+			return output.Write(w, format, records)
 		}()
 		_ = s.offer(piece{w.pending, true, err}) // fails only when nobody is reading
 	}
@@ -87,29 +76,25 @@ func (w *pieceWriter) Write(data []byte) (int, error) {
 	return len(data), w.stream.offer(piece{data: full})
 }
 
-// read returns the next piece from offset. After the engine was changed the
-// reader is ahead of the stream, which skips what has been had: a request
-// gives the same bytes each time.
+// read returns the next piece. offset is how much the reader has had, which
+// keeps a restarted engine from sending the beginning again.
 func (s *stream) read(ctx context.Context, offset int64) (data []byte, more bool, err error) {
-	s.launch.Do(func() { go s.run() })
 	s.reading.Lock()
 	defer s.reading.Unlock()
-	for !s.ended && offset >= s.offset {
-		select {
-		case p := <-s.pieces:
-			skip := offset - s.offset
-			s.offset, s.ended = s.offset+int64(len(p.data)), p.last
-			if p.err != nil {
-				return nil, false, p.err
-			}
-			if s.offset > offset || s.offset == offset && p.last {
-				return p.data[skip:], !p.last, nil
-			}
-		case <-s.ctx.Done():
-			return nil, false, s.ctx.Err()
-		case <-ctx.Done():
-			return nil, false, ctx.Err()
-		}
+	if s.ended || offset != s.offset {
+		return nil, false, api.Errorf(api.Unavailable, "the engine was restarted while these records were read").Try("Start again.")
 	}
-	return nil, false, api.Errorf(api.Invalid, "the records cannot be read from byte %d", offset).Try("Start again.")
+	s.launch.Do(func() { go s.run() })
+	select {
+	case p := <-s.pieces:
+		s.offset, s.ended = s.offset+int64(len(p.data)), p.last
+		if p.err != nil {
+			return nil, false, p.err
+		}
+		return p.data, !p.last, nil
+	case <-s.ctx.Done():
+		return nil, false, s.ctx.Err()
+	case <-ctx.Done():
+		return nil, false, ctx.Err()
+	}
 }

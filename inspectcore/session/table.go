@@ -10,6 +10,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore"
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/output"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
@@ -46,7 +47,7 @@ func (s *Session) open(from api.Source) *table {
 		if from.Pinned != "" {
 			location = from.Pinned
 		}
-		options := source.Options{Allow: t.route.allow, Formats: s.options.Formats, Offload: s.options.Offload}
+		options := source.Options{Allow: t.route.allow, Formats: formats.All(), Offload: s.options.Offload}
 		if t.core, t.err = inspectcore.Open(t.ctx, t.route.driver, location, options); t.err != nil && t.route.explain != nil {
 			t.err = t.route.explain(api.AsError(t.err))
 		}
@@ -154,7 +155,7 @@ func (t *table) mention(call api.Call) {
 	}
 	start := func(ctx context.Context) (array.RecordReader, error) { return t.records(ctx, *call.Request) }
 	if call.Method == api.MethodRead {
-		t.streams[call.Result] = newStream(t.ctx, start, t.session.encoder(call.Format))
+		t.streams[call.Result] = newStream(t.ctx, start, call.Format)
 	} else {
 		t.held[call.Result] = newHeld(t.ctx, start, t.session.options.MemoryIsFull)
 	}

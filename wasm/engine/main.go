@@ -2,9 +2,6 @@
 
 // Command engine is inspectcore in a Web Worker. It gives package session the
 // browser's fetch, dropped folders and event loop, and carries its messages.
-//
-// It is built twice. The first visit gets the build without the allformats
-// tag, and changes to the other when a table or a download needs it.
 package main
 
 import (
@@ -59,12 +56,12 @@ func serve(worker js.Value) {
 
 func newSession(worker js.Value, page services) *session.Session {
 	base, _ := url.Parse(worker.Get("base").String()) // the browser made it
-	return session.New(withFormats(session.Options{
+	return session.New(session.Options{
 		Host:         remote.Host{Fetch: fetcher(worker), Base: base},
 		Hook:         page.sign,
 		Folder:       page.folder,
 		Offload:      newOffloader(worker),
 		Yield:        newYielder(worker).yield,
 		MemoryIsFull: memoryIsFull,
-	}))
+	})
 }

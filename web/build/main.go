@@ -29,11 +29,7 @@ func build(ctx context.Context, packageDir, version string) error {
 	if err != nil {
 		return err
 	}
-	if err := compileAll(ctx, []module{
-		{"engine.wasm.gz", "./wasm/engine", ""},
-		{"engine-full.wasm.gz", "./wasm/engine", "allformats"},
-		{"page.wasm.gz", "./wasm/page", ""},
-	}, filepath.Join(".cache", "wasm"), sources); err != nil {
+	if err := compileAll(ctx, []string{"engine", "page"}, filepath.Join(".cache", "wasm"), sources); err != nil {
 		return err
 	}
 	if err := writeSite(sources, filepath.Join("web", "site", "public")); err != nil || packageDir == "" {

@@ -14,21 +14,18 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// module is a Go program that the site ships as gzipped WebAssembly.
-type module struct{ name, pkg, tags string }
-
-// compileAll adds each module to sources. The builds take turns, since they
-// share most packages, and each is compressed during the next.
-func compileAll(ctx context.Context, modules []module, cacheDir string, sources files) error {
+// compileAll adds each program under wasm to sources, as NAME.wasm.gz. The builds
+// take turns, since they share most packages, and each is compressed during the next.
+func compileAll(ctx context.Context, modules []string, cacheDir string, sources files) error {
 	modFile, err := trimmedModFile(ctx, filepath.Join(cacheDir, "trimmed"), browserTrims())
 	if err != nil {
 		return err
 	}
 	packed := make([][]byte, len(modules))
 	var compressing errgroup.Group
-	for i, m := range modules {
-		binary := filepath.Join(cacheDir, strings.TrimSuffix(m.name, ".gz"))
-		if _, err := goCommand(ctx, "build", "-modfile="+modFile, "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+m.tags, "-o", binary, m.pkg); err != nil {
+	for i, name := range modules {
+		binary := filepath.Join(cacheDir, name+".wasm")
+		if _, err := goCommand(ctx, "build", "-modfile="+modFile, "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "./wasm/"+name); err != nil {
 			return err
 		}
 		compressing.Go(func() (err error) {
@@ -37,8 +34,8 @@ func compileAll(ctx context.Context, modules []module, cacheDir string, sources 
 		})
 	}
 	err = compressing.Wait()
-	for i, m := range modules {
-		sources[m.name] = packed[i]
+	for i, name := range modules {
+		sources[name+".wasm.gz"] = packed[i]
 	}
 	return err
 }

@@ -3,8 +3,8 @@ import { link } from "./rpc.js";
 
 // A list, since a link may hold any key, and an attribute of any name could run script.
 const linkKeys = `table view snapshot ref as-of schema name field from to key select cast where order-by allow share times
-  absent changed column commit commits count entry filter group ignore-case manifest only open part partition path row size
-  tab unfold unkeyed verdict`.split(/\s+/);
+  absent all-snapshots changed column commit commits count entry filter group ignore-case manifest offset only open part
+  partition path row size tab unfold unkeyed verdict`.split(/\s+/);
 
 /** @type {URL} */
 let page;

@@ -7,13 +7,13 @@ import { link } from "./rpc.js";
  * @typedef {{handle: number, table: string, allow?: string[], base?: string, hook?: boolean, pinned?: string}} Source
  * @typedef {{method: string, table: Source, id?: number, result?: number, request?: object, format?: string, offset?: number}} Call
  * @typedef {{id: number, progress?: import("../bergscope.js").Progress, note?: string, done?: boolean, more?: boolean,
- *   needsFull?: boolean, error?: import("./failure.js").Details}} Reply
+ *   error?: import("./failure.js").Details}} Reply
  * @typedef {{signal?: AbortSignal, onReply?: (reply: Reply) => void}} CallOptions
  * @typedef {{body: Uint8Array<ArrayBuffer>, more: boolean}} Answer
- * @typedef {{call: Call, onReply?: (reply: Reply) => void, resolve: (answer: Answer) => void, reject: (error: unknown) => void}} Pending
+ * @typedef {{onReply?: (reply: Reply) => void, resolve: (answer: Answer) => void, reject: (error: unknown) => void}} Pending
  */
 
-const { worker: workerScript, engine: firstEngine, fullEngine } = files;
+const workerScript = files.worker;
 
 /** A worker's script must be of the page's own origin, though its imports need not be. */
 function newWorker() {
@@ -27,7 +27,6 @@ export class Engine {
   /** @type {Map<number, Pending>} */
   #pending = new Map();
   #lastId = 0;
-  #binary = firstEngine;
   /** @type {{worker: Worker, port: MessagePort} | undefined} */
   #running;
   #hasDied = false;
@@ -56,9 +55,9 @@ export class Engine {
     link(services.port1, this.#services);
     calls.port1.postMessage(services.port2, [services.port2]);
     calls.port1.onmessage = whileRunning(({ data }) => this.#receive(JSON.parse(data.reply), data.body));
-    worker.onmessage = whileRunning(({ data }) => (data.unloadable ? this.#couldNotLoad(data.unloadable) : this.#died(data.died)));
+    worker.onmessage = whileRunning(({ data }) => (data.unloadable ? this.stop(new BergscopeError(data.unloadable)) : this.#died(data.died)));
     worker.onerror = whileRunning((event) => this.#died(event.message ?? "its script could not be loaded"));
-    worker.postMessage({ module: this.#binary, role: "engine", base: siteFolder, port: calls.port2 }, [calls.port2]);
+    worker.postMessage({ module: files.engine, role: "engine", base: siteFolder, port: calls.port2 }, [calls.port2]);
     return calls.port1;
   }
 
@@ -67,14 +66,10 @@ export class Engine {
    * @param {Error} error
    */
   stop(error) {
-    this.#terminate();
-    for (const { reject } of this.#pending.values()) reject(error);
-    this.#pending.clear();
-  }
-
-  #terminate() {
     this.#running?.worker.terminate();
     this.#running = undefined;
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
   }
 
   /**
@@ -93,9 +88,8 @@ export class Engine {
     signal?.addEventListener("abort", cancel);
     /** @type {Promise<Answer>} */
     const answer = new Promise((resolve, reject) => {
-      const message = JSON.stringify({ ...call, id });
-      this.start().postMessage(message);
-      this.#pending.set(id, { call: { ...call, id }, onReply, resolve, reject });
+      this.start().postMessage(JSON.stringify({ ...call, id }));
+      this.#pending.set(id, { onReply, resolve, reject });
     });
     return answer.finally(() => signal?.removeEventListener("abort", cancel));
   }
@@ -127,7 +121,6 @@ export class Engine {
     this.#hasDied = false;
     const pending = this.#pending.get(reply.id);
     if (!pending) return;
-    if (reply.needsFull && this.#binary !== fullEngine) return this.#loadEveryFormat();
     try {
       pending.onReply?.(reply);
     } catch (thrown) {
@@ -137,22 +130,6 @@ export class Engine {
     this.#pending.delete(reply.id);
     if (reply.error) pending.reject(new BergscopeError(reply.error));
     else pending.resolve({ body: body ?? new Uint8Array(), more: reply.more ?? false });
-  }
-
-  /** Changes to the engine that has every format, and asks it what was being asked. */
-  #loadEveryFormat() {
-    this.#terminate();
-    this.#binary = fullEngine;
-    for (const [id, { call, onReply }] of this.#pending) {
-      onReply?.({ id, progress: { stage: "loading more file formats", done: 0, total: 0 } });
-      this.start().postMessage(JSON.stringify(call));
-    }
-  }
-
-  /** @param {import("./failure.js").Details} details */
-  #couldNotLoad(details) {
-    this.#binary = firstEngine;
-    this.stop(new BergscopeError(details));
   }
 
   /** @param {string} lastWords */

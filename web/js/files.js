@@ -7,7 +7,6 @@
 export const files = globalThis.bergscopeFiles ?? {
   worker: new URL("./worker.js", import.meta.url).href,
   engine: new URL("./engine.wasm.gz", import.meta.url).href,
-  fullEngine: new URL("./engine-full.wasm.gz", import.meta.url).href,
   page: new URL("./page.wasm.gz", import.meta.url).href,
 };
 

@@ -13,7 +13,6 @@ declare var fs: { writeSync(descriptor: number, bytes: Uint8Array): number };
 interface Files {
   worker: string;
   engine: string;
-  fullEngine: string;
   page: string;
 }
 
