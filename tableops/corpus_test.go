@@ -122,13 +122,14 @@ func TestUpsertIntoTablesOfOtherEngines(t *testing.T) {
 				Allow: a.roots, Storage: func(context.Context) (tableops.Storage, error) { return a, nil }})
 			check(t, err)
 			tried++
-			for _, format := range []string{output.CSV, output.JSONL, output.Arrow, output.Parquet} {
+			for n, format := range []string{output.CSV, output.JSONL, output.Arrow, output.Parquet} {
 				if len(unique) < len(rows) {
 					break
 				}
 				path := filepath.Join(t.TempDir(), "rows."+format)
 				check(t, os.WriteFile(path, export(t, a.original, inspectcore.RowQuery{}, format), 0o600))
-				if result, err := opened.UpsertFile(t.Context(), path, keyed(key)); err != nil || result.Unchanged != int64(len(rows)) || result.Snapshots != nil {
+				options := tableops.UpsertOptions{Key: []string{key}, BatchRows: len(rows)/(1+n%2) + 1} // two chunks share one search
+				if result, err := opened.UpsertFile(t.Context(), path, options); err != nil || result.Unchanged != int64(len(rows)) || result.Snapshots != nil {
 					t.Errorf("upserting the %s export: %+v, %v", format, result, err)
 				}
 			}

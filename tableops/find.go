@@ -119,7 +119,11 @@ func positionsWanted(batches values.Stream, wanted func(key []byte) bool) (*roar
 		}
 		columns := batch.Columns()[1:]
 		for n, position := range positionsOf(batch) {
-			if key = rows.AppendRowKey(key[:0], columns, n); !wanted(key) {
+			key = key[:0]
+			for _, column := range columns {
+				key = values.AppendKey(key, column, n) // the bytes that appendKey gives for the same values
+			}
+			if !wanted(key) {
 				continue
 			} else if position > math.MaxUint32 {
 				return nil, api.Errorf(api.TooLarge, "rows cannot be updated in a file of more than %s rows", api.Count(int64(math.MaxUint32))).

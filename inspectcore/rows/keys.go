@@ -88,11 +88,3 @@ func (k Keys) Append(buf []byte, row int) []byte {
 	}
 	return buf
 }
-
-// AppendRowKey joins the values.AppendKey of each column for one row.
-func AppendRowKey(buf []byte, columns []arrow.Array, row int) []byte {
-	for _, column := range columns {
-		buf = values.AppendKey(buf, column, row)
-	}
-	return buf
-}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/apache/iceberg-go"
@@ -88,6 +89,8 @@ func readJSON(source Source, text io.Reader, options Options, yield func(Row, er
 
 const oneObjectALine = "Put one JSON object on each line, and nothing else."
 
+var notFinite = regexp.MustCompile(`^-?(NaN|Infinity)`)
+
 // notJSON explains a fault of syntax, and returns any other as it is.
 func notJSON(err error, lines *lineCounter) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
@@ -97,9 +100,11 @@ func notJSON(err error, lines *lineCounter) error {
 		return api.Errorf(api.BadArgument, "the JSON is cut short").Try("Check that the file is whole.")
 	}
 	line, _, _ := bytes.Cut(lines.pending, []byte("\n"))
-	culprit, size := utf8.DecodeRune(lines.from(syntax.ByteOffset))
-	if culprit == 0 || culprit == utf8.RuneError && size == 1 {
+	rest := lines.from(syntax.ByteOffset)
+	if culprit, size := utf8.DecodeRune(rest); culprit == 0 || culprit == utf8.RuneError && size == 1 {
 		return notText()
+	} else if word := notFinite.Find(rest); word != nil { // as Python writes them
+		return api.Errorf(api.BadArgument, "JSON has no %s", word).Try("Put it in quotes, or write null for no value.")
 	}
 	return api.Errorf(api.BadArgument, "%q is not JSON: %v", clip(string(bytes.TrimSpace(line))), syntax.Err).Try(oneObjectALine)
 }
