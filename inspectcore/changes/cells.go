@@ -1,8 +1,6 @@
 package changes
 
 import (
-	"bytes"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/bergscope/bergscope/inspectcore/rows"
@@ -12,7 +10,6 @@ import (
 type cellComparer struct {
 	batch   arrow.RecordBatch
 	keys    rows.Keys
-	was, is []byte
 	columns []int
 }
 
@@ -23,8 +20,7 @@ func (c *cellComparer) changed(row int) []int {
 	}
 	c.columns = c.columns[:0]
 	for i := range c.keys {
-		cell := c.keys[i : i+1]
-		if c.was, c.is = cell.Append(c.was[:0], row), cell.Append(c.is[:0], row+1); !bytes.Equal(c.was, c.is) {
+		if column := c.keys[i : i+1]; !column.Equal(row, column, row+1) {
 			c.columns = append(c.columns, i)
 		}
 	}

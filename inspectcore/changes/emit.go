@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -63,13 +62,13 @@ func (e *emitter) all() bool {
 		batchKeys[i] = b.keysOf(batch)
 	}
 	var group []item
-	var key, previous []byte
+	var previous order.Place
 	for _, p := range places {
-		if key = batchKeys[p.Batch].Append(key[:0], int(p.Row)); !bytes.Equal(key, previous) {
+		if !batchKeys[p.Batch].Equal(int(p.Row), batchKeys[previous.Batch], int(previous.Row)) {
 			e.sameKey(group)
-			group, key, previous = group[:0], previous, key
+			group = group[:0]
 		}
-		group = append(group, b.items[firstItem[p.Batch]+p.Row])
+		group, previous = append(group, b.items[firstItem[p.Batch]+p.Row]), p
 	}
 	e.sameKey(group)
 	return e.flush()

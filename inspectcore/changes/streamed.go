@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"iter"
@@ -30,7 +29,6 @@ func (c *comparer) streamed(ctx context.Context, change fileChange, m matching, 
 		}
 	}
 	var keys [2]rows.Keys // of each side's batch, once needed
-	var was, is []byte
 	for both[0].batch != nil || both[1].batch != nil {
 		var places []order.Place
 		var kinds []kind
@@ -55,8 +53,7 @@ func (c *comparer) streamed(ctx context.Context, change fileChange, m matching, 
 						keys[i] = rows.NewKeys(both[i].batch.Columns())
 					}
 				}
-				was, is = keys[0].Append(was[:0], row[0]), keys[1].Append(is[:0], row[1])
-				changed := !bytes.Equal(was, is)
+				changed := !keys[0].Equal(row[0], keys[1], row[1])
 				take(0, before, changed)
 				take(1, after, changed)
 			}

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -68,6 +69,30 @@ func floatWords[T float32 | float64](floats []T) []uint64 {
 	return words
 }
 
+func (c *keyColumn) text(row int) []byte { return c.data[c.offsets[row]:c.offsets[row+1]] }
+
+// Equal reports whether a row has the same key as one of other, whose columns have the same types.
+func (k Keys) Equal(row int, other Keys, otherRow int) bool {
+	for i := range k {
+		var equal bool
+		switch a, b := &k[i], &other[i]; {
+		case a.hasNulls && a.IsNull(row) || b.hasNulls && b.IsNull(otherRow):
+			equal = a.IsNull(row) == b.IsNull(otherRow)
+		case a.words != nil:
+			equal = a.words[row] == b.words[otherRow]
+		case a.offsets != nil:
+			equal = bytes.Equal(a.text(row), b.text(otherRow))
+		default:
+			var here, there [64]byte
+			equal = bytes.Equal(k[i:i+1].Append(here[:0], row), other[i:i+1].Append(there[:0], otherRow))
+		}
+		if !equal {
+			return false
+		}
+	}
+	return true
+}
+
 // Append appends the bytes of one row. Null equals null.
 func (k Keys) Append(buf []byte, row int) []byte {
 	const null, present = 0, 1
@@ -78,7 +103,7 @@ func (k Keys) Append(buf []byte, row int) []byte {
 		case c.words != nil:
 			buf = binary.LittleEndian.AppendUint64(append(buf, present), c.words[row])
 		case c.offsets != nil:
-			value := c.data[c.offsets[row]:c.offsets[row+1]]
+			value := c.text(row)
 			buf = append(binary.LittleEndian.AppendUint32(append(buf, present), uint32(len(value))), value...)
 		case c.width > 0:
 			buf = append(append(buf, present), c.data[row*c.width:][:c.width]...)

@@ -44,6 +44,9 @@ func TestKeysAreEqualOnlyForEqualRows(t *testing.T) {
 					t.Errorf("%s (%v, %v) has the keys %x and %x; seen before: %v", name, a, b, among, alone, seen[string(alone)])
 				}
 				seen[string(alone)] = true
+				if equal := rows.NewKeys([]arrow.Array{all}).Equal(i, rows.NewKeys([]arrow.Array{values.Array(dt, b)}), 0); equal != (i == j) {
+					t.Errorf("%s: %v equals %v: %v", name, a, b, equal)
+				}
 			}
 		}
 	}

@@ -68,6 +68,9 @@ func NewScan(t *source.Table, r Request) (s *Scan, err error) {
 		return nil, err
 	}
 	if s.Order, err = order.Parse(r.OrderBy, s.Cast.To, !r.IgnoreCase); err != nil {
+		if _, unselected := order.Parse(r.OrderBy, Readable(t.Meta, s.Selection.Schema), !r.IgnoreCase); unselected == nil {
+			return nil, api.Errorf(api.BadArgument, "the order %.100q names a column that is not selected", r.OrderBy).Try("Select that column too.")
+		}
 		return nil, err
 	}
 	return s, nil

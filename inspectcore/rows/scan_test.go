@@ -50,6 +50,9 @@ func TestSelectChoosesAndOrdersColumns(t *testing.T) {
 	if _, err := rows.NewScan(table, selecting("pont.x")); err == nil || !strings.Contains(err.Error(), `Did you mean "point.x"?`) {
 		t.Errorf("an unknown column gave %v", err)
 	}
+	if _, err := rows.NewScan(table, rows.Request{Select: []string{"id"}, OrderBy: "point.x"}); err == nil || !strings.Contains(err.Error(), "not selected") {
+		t.Errorf("an order by another column gave %v", err)
+	}
 }
 
 func TestMetadataColumns(t *testing.T) {

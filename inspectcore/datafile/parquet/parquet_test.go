@@ -1,6 +1,7 @@
 package parquet_test
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
@@ -95,6 +96,16 @@ func TestFilesWrittenByPyArrow(t *testing.T) {
 			t.Errorf("a flipped bit in a page gave %v", err)
 		}
 	})
+}
+
+func TestAFooterCannotClaimMillionsOfColumns(t *testing.T) {
+	const claimed = 3 << 20
+	footer := binary.AppendUvarint([]byte{0x29, 0xfc}, claimed) // the schema: a list of structs
+	footer = append(footer, make([]byte, claimed)...)
+	file := append(binary.LittleEndian.AppendUint32(append([]byte("PAR1"), footer...), uint32(len(footer))), "PAR1"...)
+	if err := filetest.ReadAnything(t, parquet.Open, file); err == nil || !strings.Contains(err.Error(), "the limit is") {
+		t.Errorf("got %v", err)
+	}
 }
 
 // sortedFilter wants every nth row with an id from low to high, and, if

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -94,7 +95,11 @@ func unmarshal(data []byte, into any) (int, error) {
 	return r.BytesRead(), err
 }
 
-const maxThriftDepth = 32
+const (
+	maxThriftDepth = 32
+	// maxThriftList bounds what is allocated for a list, where one byte can stand for a large struct.
+	maxThriftList = 1 << 20
+)
 
 var errThriftShape = errors.New("its Thrift structures are nested as Parquet's never are")
 
@@ -135,6 +140,8 @@ func (r *boundedReader) ReadList() (thrift.List, error) {
 	case err != nil:
 	case int(list.Size) > r.size-r.BytesRead():
 		err = io.ErrUnexpectedEOF
+	case list.Size > maxThriftList:
+		err = fmt.Errorf("it lists %d columns, row groups or pages, and the limit is %d", list.Size, maxThriftList)
 	case list.Type == thrift.LIST || list.Type == thrift.MAP || list.Type == thrift.SET:
 		err = errThriftShape
 	case list.Type == thrift.STRUCT && list.Size > 0:
