@@ -55,7 +55,7 @@ func readJSON(source Source, text io.Reader, options Options, yield func(Row, er
 	r, rowType := newJSONReader(options), &iceberg.StructType{FieldList: options.Fields}
 	r.structs[rowType] = options.columns()
 	r.reset(lines)
-	var at int64
+	at := lines.line
 	readRow := func() error {
 		kind := r.in.PeekKind()
 		if at = lines.lineAt(r.in.InputOffset()); kind != '{' {

@@ -202,6 +202,7 @@ func TestDoubtIsAnErrorThatNamesItsPlaceAndCause(t *testing.T) {
 		{readJSON, "{\"id\": 1}\n{\"name\": \"Zo\xeb\"}", []string{"line 2", "--encoding"}},
 		{readJSON, "[{\"id\": 1},\n{\"id\": 2}", []string{"line 2", "cut short"}},
 		{readJSON, `{"id": 1, "sizes": [["a", 1, 2]]}`, []string{`column "sizes`}},
+		{readJSON, `[}`, []string{"line 1", "not JSON"}},
 		{readJSON, `{"id": 1, "id": 2}`, []string{"line 1", "given twice"}},
 		{readJSON, `{"id": 1, "day": 1710374400}`, []string{`column "day"`, "ambiguous"}},
 		{readJSON, `{"id": 1, "to": {"city": []}}`, []string{`column "to.city"`}},
