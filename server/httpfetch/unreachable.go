@@ -26,6 +26,8 @@ func Unreachable(service string, err error) *api.Error {
 		e.Code, e.Next = api.BadArgument, "Add its certificate authority to the system's, or name it in SSL_CERT_FILE."
 	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		e.Cause = service + " closed the connection too early"
+	} else if errors.Is(err, errSilent) {
+		e.Cause = service + " " + errSilent.Error()
 	}
 	return e
 }

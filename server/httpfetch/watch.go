@@ -47,6 +47,8 @@ func Watched(send Sender) Sender {
 	}
 }
 
+var errSilent = fmt.Errorf("sent nothing for %s", remote.Patience)
+
 type watchedBody struct {
 	io.ReadCloser
 	cancel context.CancelFunc
@@ -56,7 +58,7 @@ func (w watchedBody) Read(p []byte) (int, error) {
 	timer := time.AfterFunc(remote.Patience, w.cancel)
 	n, err := w.ReadCloser.Read(p)
 	if !timer.Stop() && err != nil {
-		err = fmt.Errorf("it sent nothing for %s", remote.Patience)
+		err = errSilent
 	}
 	return n, err
 }
