@@ -75,7 +75,7 @@ func (s *remoteSigner) ask(request *http.Request, region string) (answer signedR
 	}
 	setHeaders(post.Header, config.Headers)
 
-	response, body, err := whole(s.catalog.send, post)
+	response, body, err := whole(s.catalog.send, post) //nolint:bodyclose // whole has closed it
 	if err != nil {
 		return answer, httpfetch.Unreachable("the catalog's signer at "+post.URL.Host, err)
 	}
