@@ -49,7 +49,8 @@ type checker struct {
 	inventory
 	shape      *shape
 	notGranted []string
-	outages    int // passing faults in a row
+	outages    int  // blocked reads in a row
+	damaged    bool // an error was found that is more than a file out of reach
 }
 
 var errStopped = errors.New("stopped")
@@ -131,6 +132,7 @@ func (c *checker) report(f api.Finding) {
 		return
 	}
 	c.reported[key] = true
+	c.damaged = c.damaged || f.Severity == api.SeverityError && f.Code != UnreadableFile
 	if c.counts[f.Severity]++; f.Severity == api.SeverityWarning {
 		c.warnings = append(c.warnings, f)
 	} else {

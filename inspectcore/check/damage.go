@@ -20,7 +20,7 @@ const (
 	// headBytes of a damaged file are read to see what it is, and quotedBytes are shown.
 	headBytes   = 512
 	quotedBytes = 48
-	// maxOutages is how many files in a row may fail to arrive before the store counts as down.
+	// maxOutages is how many files in a row a browser may block before the store counts as out of reach.
 	maxOutages = 2 * fetches
 )
 
@@ -135,9 +135,9 @@ func (c *checker) judge(path string, d *damage) (faulty bool, err error) {
 			c.notGranted = append(c.notGranted, path)
 		}
 		return false, nil
-	case api.Canceled, api.Internal, api.NoCredentials, api.Expired, api.WrongRegion:
+	case api.Canceled, api.Internal, api.NoCredentials, api.Expired, api.WrongRegion, api.Unavailable:
 		return false, d.cause
-	case api.Unavailable, api.Blocked:
+	case api.Blocked: // a browser may say no more than this of one missing file
 		if c.outages++; c.outages >= maxOutages {
 			return false, d.cause
 		}

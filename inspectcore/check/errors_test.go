@@ -234,11 +234,14 @@ func TestFailuresOfTheStore(t *testing.T) {
 			return api.Errorf(code, "refused").Try("Ask for access.")
 		}}, tabletest.Location, check.Query{})
 	}
-	if found, err := failing(api.AccessDenied, new(atomic.Int64)); err != nil || len(found) != 401 || found[0].Code != check.UnreadableFile || found[0].Fix != "Ask for access." {
-		t.Errorf("denied: got %d findings, %v", len(found), err)
+	if found, err := failing(api.AccessDenied, new(atomic.Int64)); err != nil || len(found) != 400 || found[0].Code != check.UnreadableFile || found[0].Fix != "Ask for access." {
+		t.Errorf("denied: got %d findings, %v; want one for each file, and no advice to roll back", len(found), err)
 	}
 	if found, err := failing(api.NotGranted, new(atomic.Int64)); err != nil || !slices.Equal(codes(found), []string{check.NotChecked}) {
 		t.Errorf("left out of a link: got %v, %v", codes(found), err)
+	}
+	if found, err := failing(api.Unavailable, new(atomic.Int64)); api.CodeOf(err) != api.Unavailable || len(found) > 0 {
+		t.Errorf("a store that is down: got %v, %v; want its error, and no findings", codes(found), err)
 	}
 	for _, code := range []api.Code{api.Expired, api.Blocked} {
 		var reads atomic.Int64

@@ -13,10 +13,13 @@ import (
 const maxCandidates = 100
 
 // findLastReadable follows a snapshot's errors with its nearest ancestor that has none.
+// Files that are only out of reach are no reason to roll back.
 func (c *checker) findLastReadable(ctx context.Context) error {
 	meta := c.table.Meta
 	var line []*metadata.Snapshot // the candidates, nearest first
 	switch {
+	case !c.damaged:
+		return nil
 	case c.subject != nil && !c.verdicts[c.subject].reads:
 		line = slices.Collect(meta.Ancestors(c.subject))
 	case c.subject == nil && meta.CurrentSnapshotID != nil && meta.Current() == nil && len(meta.Snapshots) > 0:
