@@ -8,16 +8,19 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
 
+	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
+
+const requiredColumns, snapshotColumn = 4, 8
 
 // Records gives a check's findings as records, with the columns of api.Finding.
 func Records(batches Batches) array.RecordReader {
 	const batchRows = 4096
 	var fields []iceberg.NestedField
 	for i, name := range []string{"code", "severity", "path", "message", "evidence", "fix", "spark_sql", "trino_sql", "snapshot_id", "link"} {
-		field := iceberg.NestedField{ID: i + 1, Name: name, Type: iceberg.StringType{}, Required: i < 4}
-		if name == "snapshot_id" {
+		field := iceberg.NestedField{ID: i + 1, Name: name, Type: iceberg.StringType{}, Required: i < requiredColumns}
+		if i == snapshotColumn {
 			field.Type = iceberg.Int64Type{}
 		}
 		fields = append(fields, field)
@@ -31,8 +34,7 @@ func Records(batches Batches) array.RecordReader {
 			}
 			rows := make([][]any, len(findings))
 			for i, f := range findings {
-				rows[i] = []any{f.Code, string(f.Severity), f.Path, f.Message,
-					orNull(f.Evidence), orNull(f.Fix), orNull(f.SparkSQL), orNull(f.TrinoSQL), idOrNull(f.SnapshotID), orNull(f.Link)}
+				rows[i] = rowOf(f)
 			}
 			for chunk := range slices.Chunk(rows, batchRows) {
 				if !yield(values.Batch(schema, chunk), nil) {
@@ -46,16 +48,16 @@ func Records(batches Batches) array.RecordReader {
 	})
 }
 
-func orNull(text string) any {
-	if text == "" {
-		return nil
+// rowOf has a null for each optional part that is empty.
+func rowOf(f api.Finding) []any {
+	row := []any{f.Code, string(f.Severity), f.Path, f.Message, f.Evidence, f.Fix, f.SparkSQL, f.TrinoSQL, nil, f.Link}
+	for i := requiredColumns; i < len(row); i++ {
+		if row[i] == "" {
+			row[i] = nil
+		}
 	}
-	return text
-}
-
-func idOrNull(text string) any {
-	if id, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return id
+	if id, err := strconv.ParseInt(f.SnapshotID, 10, 64); err == nil {
+		row[snapshotColumn] = id
 	}
-	return nil
+	return row
 }
