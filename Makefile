@@ -53,6 +53,7 @@ fuzz:
 	scripts/fuzz $(FUZZTIME)
 
 lint: tools
+	@scripts/tools linter
 	$(GO) vet -tags $(TAGS),trino ./...
 	$(WASM) $(GO) vet $(WASM_PACKAGES)
 	golangci-lint run --build-tags $(TAGS),trino ./...

@@ -19,18 +19,18 @@ import (
 
 func sample() ([]iceberg.NestedField, [][]any) {
 	return []iceberg.NestedField{
-			{ID: 1, Name: "=note", Type: iceberg.StringType{}},
-			{ID: 2, Name: "n", Type: iceberg.Int64Type{}},
-			{ID: 3, Name: "price", Type: iceberg.DecimalTypeOf(9, 2)},
-			{ID: 4, Name: "ratio", Type: iceberg.Float64Type{}},
-			{ID: 5, Name: "bytes", Type: iceberg.BinaryType{}},
-			{ID: 6, Name: "tags", Type: &iceberg.ListType{ElementID: 7, Element: iceberg.StringType{}}},
-		}, [][]any{
-			{"=1+1", int64(-5), decimal128.FromI64(-150), math.Inf(-1), []byte{0xab}, []any{"a", nil}},
-			{"", nil, nil, -0.5, []byte{}, []any{}},
-			{nil, nil, nil, nil, nil, nil},
-			{"say \"hi\",\nthen;=go", int64(0), nil, nil, nil, nil},
-		}
+		{ID: 1, Name: "=note", Type: iceberg.StringType{}},
+		{ID: 2, Name: "n", Type: iceberg.Int64Type{}},
+		{ID: 3, Name: "price", Type: iceberg.DecimalTypeOf(9, 2)},
+		{ID: 4, Name: "ratio", Type: iceberg.Float64Type{}},
+		{ID: 5, Name: "bytes", Type: iceberg.BinaryType{}},
+		{ID: 6, Name: "tags", Type: &iceberg.ListType{ElementID: 7, Element: iceberg.StringType{}}},
+	}, [][]any{
+		{"=1+1", int64(-5), decimal128.FromI64(-150), math.Inf(-1), []byte{0xab}, []any{"a", nil}},
+		{"", nil, nil, -0.5, []byte{}, []any{}},
+		{nil, nil, nil, nil, nil, nil},
+		{"say \"hi\",\nthen;=go", int64(0), nil, nil, nil, nil},
+	}
 }
 
 func written(t *testing.T, format string, fields []iceberg.NestedField, rows [][]any) string {

@@ -134,8 +134,8 @@ func TestPathsIn(t *testing.T) {
 		"split s3://b/t/a.parquet:0+1024.":                                "s3://b/t/a.parquet",
 		"abfss://c@a.dfs.core.windows.net/t/metadata/v1.metadata.json: x": "abfss://c@a.dfs.core.windows.net/t/metadata/v1.metadata.json",
 		"hdfs://nn:8020/t/p=1/000000_0 is missing":                        "hdfs://nn:8020/t/p=1/000000_0",
-		"(snap-1-0-ab.avro)":                                              "snap-1-0-ab.avro",
-		`{"f":"s3:\/\/b\/t\/a.puffin"}`:                                   "s3://b/t/a.puffin",
+		"(snap-1-0-ab.avro)":            "snap-1-0-ab.avro",
+		`{"f":"s3:\/\/b\/t\/a.puffin"}`: "s3://b/t/a.puffin",
 		"import org.apache.parquet at java.base/java.lang.Thread.run(Thread.java:840) jar:file:/opt/a.jar!/b.class": "",
 	} {
 		if got := strings.Join(api.PathsIn(text), " "); got != want {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // AppendJSON appends v as the jsonl format encodes it: longs, decimals, times

@@ -22,7 +22,7 @@ import (
 
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 )
@@ -138,7 +138,7 @@ func (f Folder) Publish(number int, text []byte, zipped bool) (string, error) {
 		_ = zip.Close()
 		text = packed.Bytes()
 	}
-	temporary := f.path("." + uuid.NewString() + ".tmp")
+	temporary := f.path("." + uuid.New().String() + ".tmp")
 	defer func() { _ = os.Remove(temporary) }()
 	if err := f.Disk.WriteFile(temporary, text); err != nil {
 		return "", err
@@ -173,7 +173,7 @@ func (f Folder) UpdateHint() error {
 		if text, _ := os.ReadFile(hint); string(text) == number {
 			return nil
 		}
-		temporary := f.path("." + uuid.NewString() + ".tmp")
+		temporary := f.path("." + uuid.New().String() + ".tmp")
 		if err := f.Disk.WriteFile(temporary, []byte(number)); err != nil {
 			return err
 		}

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"io"
 
+	"encoding/json/jsontext"
 	"github.com/apache/iceberg-go"
-	"github.com/goccy/go-json/jsontext"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/values"

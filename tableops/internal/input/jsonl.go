@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"encoding/json/jsontext"
 	"github.com/apache/iceberg-go"
-	"github.com/goccy/go-json/jsontext"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )

@@ -24,7 +24,7 @@ import (
 	"github.com/apache/iceberg-go"
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
@@ -47,7 +47,7 @@ type Stage struct {
 
 // New starts a change to one version of a table.
 func New(t *source.Table, fs icebergio.WriteFileIO) *Stage {
-	return &Stage{table: t, meta: t.Meta, fs: fs, id: uuid.NewString(), removed: map[fileKey]bool{}, rewrite: map[string]bool{}}
+	return &Stage{table: t, meta: t.Meta, fs: fs, id: uuid.New().String(), removed: map[fileKey]bool{}, rewrite: map[string]bool{}}
 }
 
 // Partition is a partition of one spec. Its values are the scalars of package values.
