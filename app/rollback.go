@@ -54,7 +54,7 @@ func (d *rollbackDialog) drawChanges(p *page) (_ ui.Node, compared bool) {
 	}
 	request := api.Request{
 		Op: api.OpDiffTotals, From: d.from, To: d.to, Key: identifierNames(current.Value.Fields),
-		Selector: api.Selector{Schema: strconv.Itoa(current.Value.CurrentSchemaID)},
+		Schema: strconv.Itoa(current.Value.CurrentSchemaID),
 	}
 	totals := ask[api.DiffTotals](p, request)
 	if err := api.AsError(totals.Err); err != nil { // the current snapshot may be the very one that cannot be read

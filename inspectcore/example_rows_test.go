@@ -10,7 +10,6 @@ import (
 	"testing/fstest"
 
 	"github.com/bergscope/bergscope/inspectcore"
-	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/output"
 	"github.com/bergscope/bergscope/inspectcore/store"
@@ -65,8 +64,8 @@ func ExampleTable_Rows() {
 // With no From, a diff is one commit's own changes.
 func ExampleTable_Diff() {
 	records, err := demoOrders().Diff(context.Background(), inspectcore.DiffQuery{
-		To:      "5034607846098575808",
-		Options: inspectcore.ChangeOptions{Key: []string{"order_id"}, Select: []string{"order_id", "total"}, Where: "order_id = 11840"},
+		To:  "5034607846098575808",
+		Key: []string{"order_id"}, Select: []string{"order_id", "total"}, Where: "order_id = 11840",
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -82,8 +81,8 @@ func ExampleTable_Diff() {
 
 func ExampleTable_DiffTotals() {
 	totals, err := demoOrders().DiffTotals(context.Background(), inspectcore.DiffQuery{
-		To:      "5034607846098575808",
-		Options: inspectcore.ChangeOptions{Key: []string{"order_id"}},
+		To:  "5034607846098575808",
+		Key: []string{"order_id"},
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -94,7 +93,7 @@ func ExampleTable_DiffTotals() {
 
 func ExampleTable_Blame() {
 	records, err := demoOrders().Blame(context.Background(), inspectcore.BlameQuery{
-		Options: inspectcore.ChangeOptions{Where: "order_id = 11840", Key: []string{"order_id"}, Select: []string{"order_id", "total"}},
+		Where: "order_id = 11840", Key: []string{"order_id"}, Select: []string{"order_id", "total"},
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -111,9 +110,9 @@ func ExampleTable_Blame() {
 
 func ExampleTable_Origins() {
 	cells, err := demoOrders().Origins(context.Background(), inspectcore.OriginQuery{
-		Selector: api.Selector{Ref: "main"},
-		Select:   []string{"total"},
-		Where:    "order_id = 11840",
+		Ref:    "main",
+		Select: []string{"total"},
+		Where:  "order_id = 11840",
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -37,7 +37,7 @@ type adopted struct {
 const adoptedAt = "s3://adopted/t"
 
 func adopt(t *testing.T, corpus testenv.Expected) *adopted {
-	a := &adopted{Folder: hadoop.Folder{Dir: t.TempDir(), Disk: hadoop.Disk{Scratch: true}}, original: testenv.OpenTable(t, corpus.Dir)}
+	a := &adopted{Dir: t.TempDir(), Disk: hadoop.Disk{Scratch: true}, original: testenv.OpenTable(t, corpus.Dir)}
 	var recorded struct {
 		Roots []string `json:"recorded_roots"`
 	}

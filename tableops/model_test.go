@@ -315,7 +315,7 @@ func TestRandomUpsertsAndRollbacksMatchAModel(t *testing.T) {
 				t.Fatalf("the table has %d snapshots, and the model %d", len(opened.Meta.Snapshots), len(m.at))
 			}
 			for id := range m.at {
-				query := inspectcore.RowQuery{Selector: api.Selector{Snapshot: api.ID(id)}}
+				query := inspectcore.RowQuery{Snapshot: api.ID(id)}
 				m.compare(t, "Bergscope", id, decodeLines[row](t, export(t, opened, query, output.JSONL)))
 			}
 			m.expectSound()

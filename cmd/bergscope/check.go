@@ -73,7 +73,7 @@ func (q *query) startCheck(ctx context.Context, name string) (check.Batches, err
 	for _, note := range table.Notes {
 		q.status.Note(note)
 	}
-	query := check.Query{AllSnapshots: q.request.AllSnapshots, Selector: q.request.Selector, CheckArgs: api.CheckArgs{Identifier: place.Identifier}}
+	query := check.Query{AllSnapshots: q.request.AllSnapshots, Selector: q.request.Selector, Identifier: place.Identifier}
 	if !query.AllSnapshots {
 		query.Selector = place.Pin(q.request).Selector
 	}

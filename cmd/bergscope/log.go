@@ -47,7 +47,7 @@ func (q *query) logWithRows(ctx context.Context, table *inspectcore.Table) (fail
 			if err := q.printSnapshot(table, id, record); err != nil {
 				return err
 			}
-			q.request = api.Request{Op: api.OpRows, Selector: api.Selector{Snapshot: api.ID(id)}}
+			q.request = api.Request{Op: api.OpRows, Snapshot: api.ID(id)}
 			if err := q.answer(ctx, table); ctx.Err() != nil {
 				return ctx.Err()
 			} else if err != nil {

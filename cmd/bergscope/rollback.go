@@ -154,7 +154,7 @@ func listCommits(say func(string), heading string, commits []*metadata.Snapshot)
 
 func (r rollbackReport) previewRows(ctx context.Context, table *sources.Table, say func(string)) error {
 	answer, err := table.Run(ctx, api.Request{
-		Op: api.OpDiffTotals, From: api.ID(*r.Previous), To: api.ID(r.id), Selector: api.Selector{Schema: strconv.Itoa(table.Meta.CurrentSchemaID)},
+		Op: api.OpDiffTotals, From: api.ID(*r.Previous), To: api.ID(r.id), Schema: strconv.Itoa(table.Meta.CurrentSchemaID),
 	}.WithArgs(api.ChangeArgs{AutoKey: true}))
 	if err != nil {
 		return err

@@ -91,7 +91,7 @@ func TestUpdatesAndTheirTotals(t *testing.T) {
 	model.Append(row{1: int32(30), 2: "new"})
 	table := model.Open()
 
-	diff := must(changes.NewDiff(table, changes.DiffRequest{From: "start", To: "main", Options: changes.Options{ChangeArgs: api.ChangeArgs{AutoKey: true, Lines: true}}}))
+	diff := must(changes.NewDiff(table, changes.DiffRequest{From: "start", To: "main", AutoKey: true, Lines: true}))
 	expect(t, diff,
 		`[3,"paid",30,"UPDATE","1",null,"new",null]`,
 		`[4,"paid",null,"UPDATE","1,2",null,"new",40]`,
@@ -105,7 +105,7 @@ func TestUpdatesAndTheirTotals(t *testing.T) {
 	if d := cmp.Diff(want, must(diff.Totals(t.Context()))); d != "" {
 		t.Errorf("totals (-want +got):\n%s", d)
 	}
-	expect(t, must(changes.NewDiff(table, changes.DiffRequest{From: "start", Options: changes.Options{Select: []string{"total"}, Key: []string{"id"}, Where: "id < 10"}})),
+	expect(t, must(changes.NewDiff(table, changes.DiffRequest{From: "start", Select: []string{"total"}, Key: []string{"id"}, Where: "id < 10"})),
 		`[40,4,"UPDATE_BEFORE"]`, `[null,4,"UPDATE_AFTER"]`)
 }
 
@@ -173,7 +173,7 @@ func TestBlameNamesEachCommitAndOpensOnlyFilesThatCanHoldTheKey(t *testing.T) {
 	model.CopyOnWrite(tabletest.Set(2, "paid", withID(45)))
 	table, reads := model.Watch()
 
-	options := changes.Options{Where: "id = 23", Select: []string{"status"}, Key: []string{"id"}, ChangeArgs: api.ChangeArgs{Details: true}}
+	options := changes.Options{Where: "id = 23", Select: []string{"status"}, Key: []string{"id"}, Details: true}
 	by := fmt.Sprintf(`"%d","2023-11-14T22:15:20.001000+00:00","overwrite","spark 3.5.1","app-7"]`, paid.ID)
 	h := expect(t, must(changes.NewBlame(table, changes.BlameRequest{Options: options})),
 		fmt.Sprintf(`["new",23,"INSERT","%d","2023-11-14T22:14:20.000000+00:00","append",null,null]`, model.Snapshots[0].ID),
@@ -193,7 +193,7 @@ func TestExpiredHistory(t *testing.T) {
 	model.Snapshots[0].Expired = true
 	table := model.Open()
 
-	h := expect(t, must(changes.NewBlame(table, changes.BlameRequest{Options: changes.Options{Where: "id > 0", Select: []string{"id"}}})),
+	h := expect(t, must(changes.NewBlame(table, changes.BlameRequest{Where: "id > 0", Select: []string{"id"}})),
 		`[1,"INSERT",null]`, fmt.Sprintf(`[2,"INSERT","%d"]`, oldest.ID), fmt.Sprintf(`[1,"DELETE","%d"]`, deleted.ID))
 	if len(h.notes) != 1 || !strings.Contains(h.notes[0], "before snapshot "+api.ID(oldest.ID)) {
 		t.Errorf("the notes are %q; want one that says where history ends", h.notes)
@@ -208,7 +208,7 @@ func TestAMissingFileEndsADiffAndABlameByName(t *testing.T) {
 	lost := model.Compact().Added[1]
 	delete(model.Files, strings.TrimPrefix(lost, tabletest.Location+"/"))
 	table := model.Open()
-	for _, a := range []answer{lastCommit(table, changes.Options{}), must(changes.NewBlame(table, changes.BlameRequest{Options: changes.Options{Where: "id > 0"}}))} {
+	for _, a := range []answer{lastCommit(table, changes.Options{}), must(changes.NewBlame(table, changes.BlameRequest{Where: "id > 0"}))} {
 		if _, err := tabletest.Collect(a.Read(t.Context())); api.CodeOf(err) != api.NotFound || api.AsError(err).File != lost {
 			t.Errorf("got %v; want an error that names %s", err, lost)
 		}

@@ -69,7 +69,7 @@ func TestEachKindOfOrigin(t *testing.T) {
 	}
 
 	written.Expired = true
-	cells := origins(t, model, changes.OriginRequest{OriginArgs: api.OriginArgs{File: written.Added[0], Pos: 1}})
+	cells := origins(t, model, changes.OriginRequest{File: written.Added[0], Pos: 1})
 	if len(cells) != 6 || *cells[1].Value != "Ada" || cells[1].Partition != "p1010=eu" || cells[1].Commit != (api.FileCommit{ID: api.ID(written.ID), Expired: true}) {
 		t.Errorf("the row at a position in a file whose commit has expired has the cells %+v", cells)
 	}

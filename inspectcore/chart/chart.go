@@ -54,8 +54,8 @@ func Field(ctx context.Context, t *source.Table, field api.Field, head *metadata
 	for _, p := range points {
 		s := p.snapshot
 		chart.Points = append(chart.Points, api.ChartPoint{
-			CommitStamp: api.CommitStamp{ID: api.ID(s.ID), TimestampMs: s.TimestampMs},
-			Operation:   s.Operation(), RolledBack: rolledBack[s.ID], Absent: c.column.absentFrom(s),
+			ID: api.ID(s.ID), TimestampMs: s.TimestampMs,
+			Operation: s.Operation(), RolledBack: rolledBack[s.ID], Absent: c.column.absentFrom(s),
 			Live: axis.stats(p.live), Added: axis.stats(p.added),
 		})
 	}

@@ -141,7 +141,7 @@ func TestFindingsAgreeWithReading(t *testing.T) {
 		each := map[string]bool{}
 		for _, s := range b.Snapshots {
 			if !s.Expired {
-				agreeWithReading(t, seed, s, findings(t, files, check.Query{Selector: api.Selector{Snapshot: api.ID(s.ID)}}), reads, each)
+				agreeWithReading(t, seed, s, findings(t, files, check.Query{Snapshot: api.ID(s.ID)}), reads, each)
 			}
 		}
 		together := map[string]bool{}

@@ -198,7 +198,7 @@ func withStatistics(t *testing.T, raise bool) fstest.MapFS {
 func TestStatementsQuoteTheTablesName(t *testing.T) {
 	b := oneCommit(t, 10)
 	b.MergeOnRead(below(5))
-	query := check.Query{CheckArgs: api.CheckArgs{Identifier: []string{"d`b", `t"'); DROP TABLE x; --`}}}
+	query := check.Query{Identifier: []string{"d`b", `t"'); DROP TABLE x; --`}}
 	f := withCode(t, findings(t, filesOf(b), query), check.HeavyDeletes)
 	if want := "table => '`d``b`.`t\"\\'); DROP TABLE x; --`'"; !strings.Contains(f.SparkSQL, want) {
 		t.Errorf("Spark: got %s, want %s", f.SparkSQL, want)

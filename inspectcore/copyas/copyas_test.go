@@ -78,8 +78,8 @@ func TestAToolThatWouldGiveOtherRowsGetsNoCode(t *testing.T) {
 		{rows.Request{}, []int{spark, trino, duckDB, pyIceberg}, "whichever snapshot is current"},
 		{rows.Request{Select: []string{"ratio", "_file"}}, []int{spark, trino}, api.ID(model.Head().ID)},
 		{rows.Request{Where: `later LIKE '%\_x'`}, []int{spark, trino, duckDB}, `\_x'`},
-		{rows.Request{Selector: api.Selector{Snapshot: first}}, []int{spark, trino, duckDB, pyIceberg}, first},
-		{rows.Request{Selector: api.Selector{Snapshot: first, Schema: "1"}}, nil, ""},
+		{rows.Request{Snapshot: first}, []int{spark, trino, duckDB, pyIceberg}, first},
+		{rows.Request{Snapshot: first, Schema: "1"}, nil, ""},
 	} {
 		for tool, got := range snippets(t, model.Open(), tc.request) {
 			if able := slices.Contains(tc.able, tool); able != (got.Code != "") || able && !strings.Contains(got.Code+got.Note, tc.has) || !able && got.Note == "" {

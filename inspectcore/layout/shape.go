@@ -117,7 +117,7 @@ func (f *Files) Growth(limit int) api.Growth {
 	growth := api.Growth{Ancestors: ancestors}
 	for _, s := range commits {
 		growth.Commits = append(growth.Commits, api.CommitPoint{
-			CommitStamp: api.CommitStamp{ID: api.ID(s.ID), TimestampMs: s.TimestampMs}, Operation: s.Operation(), Totals: timeline.Totals(s)})
+			ID: api.ID(s.ID), TimestampMs: s.TimestampMs, Operation: s.Operation(), Totals: timeline.Totals(s)})
 	}
 	return growth
 }

@@ -16,9 +16,9 @@ type Summary []api.Property
 
 // Get returns the value of a key, or "".
 func (s Summary) Get(key string) string {
-	for i := len(s) - 1; i >= 0; i-- {
-		if s[i].Key == key {
-			return s[i].Value
+	for _, v := range slices.Backward(s) {
+		if v.Key == key {
+			return v.Value
 		}
 	}
 	return ""

@@ -65,7 +65,7 @@ func (s *Session) findRoute(ctx context.Context, from api.Source) (route, error)
 	}
 	switch name, dropped := strings.CutPrefix(table, api.FolderPrefix); {
 	case from.Share != "":
-		return s.sharedRoute(ctx, share.Link{Link: api.Link{Share: from.Share}, Page: s.options.Host.Base})
+		return s.sharedRoute(ctx, share.Link{Share: from.Share, Page: s.options.Host.Base})
 	case share.IsLink(table):
 		link, err := share.ParseLink(table)
 		if err != nil {

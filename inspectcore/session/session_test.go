@@ -125,7 +125,7 @@ func TestAReadComesInPiecesAndARestartedEngineDoesNotRepeatThem(t *testing.T) {
 func TestWindowsFilterAndSortAHeldResult(t *testing.T) {
 	p, source := corpusPage(t, Options{}, "pglake-spark-ddl-test")
 	call := api.Call{Method: api.MethodWindow, Table: source, Result: 2, Request: &api.Request{Op: api.OpRows},
-		Window: &api.WindowQuery{Arrangement: api.Arrangement{Where: "id < 6", OrderBy: "id desc"}, Offset: 1, Count: 2, Columns: []int{0}}}
+		Window: &api.WindowQuery{Where: "id < 6", OrderBy: "id desc", Offset: 1, Count: 2, Columns: []int{0}}}
 	var window api.Window
 	if err := json.Unmarshal([]byte(p.body(call)), &window); err != nil {
 		t.Fatal(err)

@@ -65,14 +65,15 @@ func (s *Status) Note(text string) { s.print(s.paint(yellow, "note:") + " " + ap
 // Fail prints the file and the cause, then any details, then the next step.
 func (s *Status) Fail(err error) {
 	e := api.AsError(err)
-	text := s.paint(red, "error:") + " " + api.Printable((&api.Error{File: e.File, Cause: e.Cause}).Error())
+	var text strings.Builder
+	text.WriteString(s.paint(red, "error:") + " " + api.Printable((&api.Error{File: e.File, Cause: e.Cause}).Error()))
 	for line := range strings.Lines(e.Detail) {
-		text += "\n  " + api.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", " "))
+		text.WriteString("\n  " + api.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", " ")))
 	}
 	if e.Next != "" {
-		text += "\n" + api.Printable(e.Next)
+		text.WriteString("\n" + api.Printable(e.Next))
 	}
-	s.print(text)
+	s.print(text.String())
 }
 
 func (s *Status) print(text string) {

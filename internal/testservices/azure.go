@@ -45,9 +45,9 @@ func Azure(t testing.TB) *Azurite {
 	connection := fmt.Sprintf("DefaultEndpointsProtocol=http;AccountName=%s;AccountKey=%s;BlobEndpoint=%s", AzureAccount, AzureKey, endpoint)
 	client, err := azblob.NewClientFromConnectionString(connection, nil)
 	check(t, err)
-	a := &Azurite{Client: client, Store: Store{Endpoint: endpoint, Root: "azblob://" + Bucket, Env: []string{
+	a := &Azurite{Client: client, Endpoint: endpoint, Root: "azblob://" + Bucket, Env: []string{
 		"AZURE_STORAGE_CONNECTION_STRING=" + connection, "AZURE_STORAGE_ACCOUNT=", "AZURE_STORAGE_KEY=", "AZURE_STORAGE_SAS_TOKEN=",
-	}}}
+	}}
 	a.put = func(key string, data []byte) error {
 		_, err := client.UploadBuffer(t.Context(), Bucket, key, data, nil)
 		return err
@@ -62,8 +62,8 @@ func Azure(t testing.TB) *Azurite {
 func (a *Azurite) AllowCORS(t testing.TB) {
 	t.Helper()
 	_, err := a.Client.ServiceClient().SetProperties(t.Context(), &service.SetPropertiesOptions{CORS: []*service.CORSRule{{
-		AllowedOrigins: to.Ptr("*"), AllowedMethods: to.Ptr("GET"), AllowedHeaders: to.Ptr("range"),
-		ExposedHeaders: to.Ptr("Content-Range"), MaxAgeInSeconds: to.Ptr[int32](0),
+		AllowedOrigins: new("*"), AllowedMethods: new("GET"), AllowedHeaders: new("range"),
+		ExposedHeaders: new("Content-Range"), MaxAgeInSeconds: to.Ptr[int32](0),
 	}}})
 	check(t, err)
 }

@@ -50,14 +50,13 @@ func GCS(t testing.TB) *FakeGCS {
 	keyFile := filepath.Join(t.TempDir(), "account.json")
 	check(t, os.WriteFile(keyFile, account, 0o600))
 
-	return &FakeGCS{key: key, Store: Store{
+	return &FakeGCS{key: key,
 		Endpoint: "http://" + host, Root: "gs://" + Bucket,
 		Env: []string{"STORAGE_EMULATOR_HOST=" + host, "GOOGLE_APPLICATION_CREDENTIALS=" + keyFile},
 		put: func(key string, data []byte) error {
-			server.CreateObject(fakestorage.Object{ObjectAttrs: fakestorage.ObjectAttrs{BucketName: Bucket, Name: key}, Content: data})
+			server.CreateObject(fakestorage.Object{BucketName: Bucket, Name: key, Content: data})
 			return nil
-		},
-	}}
+		}}
 }
 
 // Verify checks a V4 signed URL as GCS would, since the server does not.

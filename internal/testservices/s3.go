@@ -62,7 +62,7 @@ func S3(t testing.TB) *SeaweedFS {
 	command.Dir = dir
 
 	endpoint := "http://127.0.0.1:" + ports[0]
-	s := &SeaweedFS{Store: Store{Endpoint: endpoint, Root: "s3://" + Bucket, Env: AWSEnv(endpoint)}, CatalogURL: "http://127.0.0.1:" + ports[1]}
+	s := &SeaweedFS{Endpoint: endpoint, Root: "s3://" + Bucket, Env: AWSEnv(endpoint), CatalogURL: "http://127.0.0.1:" + ports[1]}
 	s.Client = s3.New(s3.Options{
 		Region: Region, BaseEndpoint: &endpoint, UsePathStyle: true, RetryMaxAttempts: 1,
 		Credentials: credentials.NewStaticCredentialsProvider(AccessKey, SecretKey, ""),

@@ -61,7 +61,7 @@ func TestEveryCorpusTableReadsTheSameFromItsExport(t *testing.T) {
 			copied := open(t, host.URL+"/tables/"+table.Name)
 			for _, want := range table.Snapshots {
 				var rows bytes.Buffer
-				answer, err := copied.Run(t.Context(), api.Request{Op: api.OpRows, Selector: api.Selector{Snapshot: want.ID}})
+				answer, err := copied.Run(t.Context(), api.Request{Op: api.OpRows, Snapshot: want.ID})
 				if err == nil {
 					err = output.Write(&rows, output.JSONL, answer.Records)
 				}

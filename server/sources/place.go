@@ -161,7 +161,7 @@ func granted(metadataFile string, allow []string, driver store.Driver, stores *s
 // at returns the place of a table's folder or metadata file. A file that lies
 // loose, as among downloads, does not open up its folder.
 func at(name, location string, isFile bool, stores *storage.Stores, allow []string) *Place {
-	place := &Place{Resolved: api.Resolved{Name: name, Location: location, Allow: allow}, Stores: stores}
+	place := &Place{Name: name, Location: location, Allow: allow, Stores: stores}
 	reach := location
 	if isFile {
 		dir, _ := store.Split(location)

@@ -54,7 +54,7 @@ func (c *azureContainer) open(ctx context.Context, key string, offset, length in
 
 func (c *azureContainer) entries(ctx context.Context, prefix string, pageSize int) iter.Seq2[store.Entry, error] {
 	return func(yield func(store.Entry, error) bool) {
-		pages := c.blobs.NewListBlobsHierarchyPager("/", &container.ListBlobsHierarchyOptions{Prefix: &prefix, MaxResults: to.Ptr(int32(pageSize))})
+		pages := c.blobs.NewListBlobsHierarchyPager("/", &container.ListBlobsHierarchyOptions{Prefix: &prefix, MaxResults: new(int32(pageSize))})
 		for pages.More() {
 			page, err := pages.NextPage(ctx)
 			if err != nil {
@@ -135,8 +135,8 @@ func (c *azureContainer) delegate(ctx context.Context, until time.Time) (*servic
 	now := time.Now().UTC()
 	ends := earlier(until.Add(time.Hour), now.Add(longestDelegation))
 	key, err := c.account.GetUserDelegationCredential(ctx, service.KeyInfo{
-		Start:  to.Ptr(now.Add(-azureClockSkew).Format(sas.TimeFormat)),
-		Expiry: to.Ptr(ends.Format(sas.TimeFormat)),
+		Start:  new(now.Add(-azureClockSkew).Format(sas.TimeFormat)),
+		Expiry: new(ends.Format(sas.TimeFormat)),
 	}, nil)
 	if replyOf(err).denied() {
 		return nil, api.Errorf(api.Unsupported, "this Azure identity may not sign URLs").

@@ -32,10 +32,9 @@ func openAzure(bucketName string, props Properties, transport http.RoundTripper)
 	if err != nil {
 		return nil, err
 	}
-	options := &service.ClientOptions{ClientOptions: azcore.ClientOptions{
+	options := &service.ClientOptions{
 		Transport: &http.Client{Transport: transport},
-		Retry:     policy.RetryOptions{MaxRetries: -1},
-	}}
+		Retry:     policy.RetryOptions{MaxRetries: -1}}
 	c := &azureContainer{name: name}
 	switch {
 	case login.connection != "":

@@ -95,7 +95,7 @@ func checkRows(t *testing.T, shop *shop, table *inspectcore.Table) {
 		decoder.UseNumber()
 		check(t, decoder.Decode(&read))
 		var ours []map[string]any
-		text := ask(t, table, output.JSONL, api.Request{Op: api.OpRows, Selector: api.Selector{Snapshot: api.ID(read.Snapshot)}})
+		text := ask(t, table, output.JSONL, api.Request{Op: api.OpRows, Snapshot: api.ID(read.Snapshot)})
 		check(t, json.Unmarshal([]byte("["+strings.ReplaceAll(strings.TrimSpace(text), "\n", ",")+"]"), &ours))
 		if diff := cmp.Diff(sortedText(read.Rows), sortedText(ours)); diff != "" || len(ours) != len(unread[read.Snapshot]) {
 			t.Fatalf("snapshot %d has %d rows, of %d orders (-PyIceberg +Bergscope):\n%s", read.Snapshot, len(ours), len(unread[read.Snapshot]), diff)

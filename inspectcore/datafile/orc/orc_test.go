@@ -146,7 +146,7 @@ func testStatistics(t *testing.T, reader datafile.Reader, want [][]any) {
 			t.Fatal("a stripe that cannot match was read")
 		}
 	}
-	for _, name := range strings.Fields("id flag tiny int double text day price huge local zoned") {
+	for name := range strings.FieldsSeq("id flag tiny int double text day price huge local zoned") {
 		if !bounded[name] {
 			t.Errorf("%s never had bounds", name)
 		}

@@ -2,6 +2,7 @@ package orc
 
 import (
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -48,9 +49,9 @@ func parseMessage(data []byte) (message, error) {
 }
 
 func (m message) find(number protowire.Number) (protoField, bool) {
-	for i := len(m) - 1; i >= 0; i-- {
-		if m[i].number == number {
-			return m[i], true
+	for _, v := range slices.Backward(m) {
+		if v.number == number {
+			return v, true
 		}
 	}
 	return protoField{}, false

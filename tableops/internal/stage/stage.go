@@ -143,13 +143,14 @@ var oddInFolder = regexp.MustCompile(`[^A-Za-z0-9._=-]+`)
 const longestFolderName = 80
 
 func (s *Stage) partitionFolder(p Partition) string {
-	dir := DataFolder(s.meta)
+	var dir strings.Builder
+	dir.WriteString(DataFolder(s.meta))
 	spec, _ := s.meta.Spec(p.SpecID)
 	for i, field := range s.meta.PartitionType(spec) {
 		name := oddInFolder.ReplaceAllString(field.Name+"="+manifest.PartitionText(spec.Fields[i].Transform, field.Type, p.Values[i]), "_")
-		dir += "/" + name[:min(len(name), longestFolderName)]
+		dir.WriteString("/" + name[:min(len(name), longestFolderName)])
 	}
-	return dir
+	return dir.String()
 }
 
 // countingFile tells how many bytes went into a file.
