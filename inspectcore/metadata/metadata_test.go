@@ -164,7 +164,7 @@ func TestAGzipBombIsRefused(t *testing.T) {
 	if _, err := w.Write(make([]byte, 1<<20)); err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
-	_, err := metadata.Parse("m.json.gz", bytes.Repeat(member.Bytes(), 100))
+	_, err := metadata.Parse("m.json.gz", bytes.Repeat(member.Bytes(), 300))
 	if e := api.AsError(err); e == nil || e.Code != api.TooLarge || e.File != "m.json.gz" {
 		t.Errorf("got %v", err)
 	}

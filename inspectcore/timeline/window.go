@@ -37,8 +37,8 @@ func (t *Timeline) matching(filter string) []int {
 	defer t.filterMu.Unlock()
 	if t.filtered == nil || t.filter != filter {
 		t.filter, t.filtered = filter, []int{}
-		for place, v := range slices.Backward(t.commits) {
-			if filter == "" || v.mentions(filter) {
+		for place := len(t.commits) - 1; place >= 0; place-- {
+			if filter == "" || t.commits[place].mentions(filter) {
 				t.filtered = append(t.filtered, place)
 			}
 		}
