@@ -88,7 +88,7 @@ func (p *page) blameLink(columns []api.ResultColumn, values []api.Value) (api.Li
 
 // currentFields gives the schema that blame reads under, once it is loaded.
 func (p *page) currentFields() []api.Field {
-	return ask[api.Overview](p, api.Request{Op: api.OpOverview}).Value.Fields
+	return p.ask[api.Overview](api.Request{Op: api.OpOverview}).Value.Fields
 }
 
 // rowFilter picks a row out. key is set where a column that looks like a key

@@ -37,7 +37,7 @@ func (g *changeGrid) drawSheet(p *page, request api.Request, layout changeRecord
 	}
 	var why ui.Node
 	if where, exact := rowMatch(layout.columns[:layout.kind], line.values); at.Travels() && (exact || len(key) > 0) {
-		why = drawOrigin(p, ask[api.Origin](p, api.Request{Op: api.OpOrigin, Selector: at, Field: layout.columns[column].Name, Where: where}), at)
+		why = drawOrigin(p, p.ask[api.Origin](api.Request{Op: api.OpOrigin, Selector: at, Field: layout.columns[column].Name, Where: where}), at)
 	}
 	p.showDetails(details{Heading: heading, Close: func() { p.replace(withoutCell(p.link)) },
 		Body: ui.Div("sections", ui.Div("stack", line.drawCells(changed, column), why), drawRowValues(&row, column/maxSheetColumns*maxSheetColumns))})

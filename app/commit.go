@@ -18,7 +18,7 @@ const maxChangesListed = 20
 
 func (d *commitDrawer) render(p *page, timeline *timelineView) {
 	closeDrawer := func() { p.navigate(p.link.At("")) }
-	asked := ask[api.CommitDetails](p, api.Request{Op: api.OpCommit, Selector: p.link.Selector})
+	asked := p.ask[api.CommitDetails](api.Request{Op: api.OpCommit, Selector: p.link.Selector})
 	c := latest(&d.shown, asked)
 	if c == nil {
 		p.showDetails(details{Body: p.pending(asked), Close: closeDrawer})

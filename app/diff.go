@@ -46,7 +46,7 @@ func (d *rowDiff) render(p *page, l listing) ui.Node {
 	request.Op = api.OpDiffTotals
 	// The lines wait for the totals: two comparisons at once would double the
 	// memory, and after a rewrite there are no lines to look for.
-	asked := ask[api.DiffTotals](p, request)
+	asked := p.ask[api.DiffTotals](request)
 	if asked.Err != nil {
 		return p.failure(asked.Err, l.Mend)
 	}
@@ -190,7 +190,7 @@ func (c *commitChanges) render(p *page, snapshotID, parentID string) ui.Node {
 	request.Key = identifierNames(end.Value.Fields)
 	totals := request
 	totals.Op = api.OpDiffTotals
-	if err := api.AsError(ask[api.DiffTotals](p, totals).Err); err != nil && err.Code != api.Canceled {
+	if err := api.AsError(p.ask[api.DiffTotals](totals).Err); err != nil && err.Code != api.Canceled {
 		// The rest of the drawer stands without data files, as under a link to metadata alone.
 		return ui.Section(title, ui.Div("row", ui.Span("muted wrap", "They cannot be shown: "+api.Printable(err.Cause)+"."), open))
 	}

@@ -25,7 +25,7 @@ func (p *page) diffEnd(diff api.Request) *answer[api.Overview] {
 		selector = p.selectorFor(diff.To)
 		selector.Schema = diff.Schema
 	}
-	return ask[api.Overview](p, api.Request{Op: api.OpOverview, Selector: selector})
+	return p.ask[api.Overview](api.Request{Op: api.OpOverview, Selector: selector})
 }
 
 // pinnedDiff is the link with both sides and the schema by their ids.
@@ -49,7 +49,7 @@ func drawDiffSides(p *page, to api.Commit) ui.Node {
 	var before *api.Commit
 	var swap func()
 	if from != "" {
-		before = ask[api.Overview](p, api.Request{Op: api.OpOverview, Selector: p.selectorFor(from)}).Value.Commit
+		before = p.ask[api.Overview](api.Request{Op: api.OpOverview, Selector: p.selectorFor(from)}).Value.Commit
 		swap = func() { p.navigate(link.With("from", link.To).With("to", from)) }
 	}
 	return ui.Toolbar(
@@ -88,7 +88,7 @@ func sideChooser(p *page, side string, choose func(string)) func() ui.Node {
 				item(ref.Name, ref.Name, ref.Type)
 			}
 		}
-		found := ask[api.Timeline](p, api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Count: maxRefsListed, Filter: search}))
+		found := p.ask[api.Timeline](api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Count: maxRefsListed, Filter: search}))
 		if commits := latest(&shown, found); commits != nil {
 			items = append(items, ui.MenuItem{Label: api.Count(len(commits.Rows)) + " of " + api.Plural(commits.Total, "snapshot") + ", newest first"})
 			for _, commit := range commits.Rows {

@@ -13,7 +13,7 @@ func (p *page) downloadButton(request api.Request, what string) ui.Node {
 	table, name := p.table, tableName(p.link)+"-"+what
 	format := func(label, format string) ui.MenuItem {
 		return ui.MenuItem{Label: label, Hint: "." + format, Do: func() {
-			act(p, "Download", func(ctx context.Context) (struct{}, error) {
+			p.act("Download", func(ctx context.Context) (struct{}, error) {
 				return struct{}{}, table.Download(ctx, request, format, name+"."+format)
 			}, nil)
 		}}
@@ -29,7 +29,7 @@ func (p *page) copyAsButton(request api.Request) ui.Node {
 	request = request.WithArgs(api.CopyAsArgs{Identifier: p.identifier()})
 	return ui.ButtonWithIcon("copy", "Copy as", func() {
 		p.Dialog("Copy as", func() ui.Node {
-			snippets := ask[[]api.Snippet](p, request)
+			snippets := p.ask[[]api.Snippet](request)
 			if waiting := p.pending(snippets); waiting != nil {
 				return waiting
 			}

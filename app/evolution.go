@@ -17,8 +17,8 @@ const roomyVersions = 9
 
 // render draws the map, with the schema view's parts at the head of its toolbar.
 func (m *evolutionMap) render(p *page, parts ui.Node) ui.Node {
-	versions := ask[api.Versions](p, api.Request{Op: api.OpVersions})
-	all := ask[[]api.FieldHistory](p, api.Request{Op: api.OpField})
+	versions := p.ask[api.Versions](api.Request{Op: api.OpVersions})
+	all := p.ask[[]api.FieldHistory](api.Request{Op: api.OpField})
 	if waiting := p.pending(versions, all); waiting != nil {
 		return ui.Pane(ui.Toolbar(parts), waiting)
 	}

@@ -148,7 +148,7 @@ func (f *feed) fetch(p *page, index, count int, quietly bool) bool {
 func (f *feed) ask(p *page, query api.WindowQuery, quietly bool) *answer[api.Window] {
 	result, key := f.result, p.tableKey(f.key, query)
 	query.Arrangement, query.Headless = f.view, f.columns != nil
-	a := load(p, key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
+	a := p.load(key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
 	a.quiet, a.reads, a.resumable = quietly, result, f.started()
 	a.quick = !query.ToEnd && query.Offset+int64(query.Count) <= f.matched
 	f.absorb(a)
@@ -189,7 +189,7 @@ func (f *feed) record(p *page, at int) (api.Row, *answer[[]api.Value]) {
 		return row, nil
 	}
 	result := f.result
-	a := load(p, p.tableKey(f.key, "record", row.Index), func(ctx context.Context) ([]api.Value, error) {
+	a := p.load(p.tableKey(f.key, "record", row.Index), func(ctx context.Context) ([]api.Value, error) {
 		return result.Record(ctx, row.Index)
 	})
 	a.quick = true

@@ -32,7 +32,7 @@ func (v *fieldView) render(p *page) ui.Node {
 	if p.link.Field == "" {
 		return ui.Pane(toolbar, ui.Empty("Name a field to follow it from its creation.", ui.LinkButton(everyField, "Show every field")))
 	}
-	found := ask[[]api.FieldHistory](p, api.Request{Op: api.OpField, Field: p.link.Field})
+	found := p.ask[[]api.FieldHistory](api.Request{Op: api.OpField, Field: p.link.Field})
 	if found.Err != nil {
 		return ui.Pane(toolbar, p.failure(found.Err, ui.LinkButton(everyField, "Show every field")))
 	}
@@ -125,7 +125,7 @@ func drawUses(p *page, history api.FieldHistory) ui.Node {
 			ui.Link(p.link.Open(api.ViewSchema).With("part", parts[use.Kind]).With("to", id), "mono", ui.Text(api.Printable(cmp.Or(use.Text, history.Field.Name)))),
 			ui.If(use.Current, ui.Badge("accent", ui.Text("current")))))
 	})
-	deletes := ask[[]api.EqualityUse](p, api.Request{Op: api.OpEqualityUse, Selector: p.link.Selector})
+	deletes := p.ask[[]api.EqualityUse](api.Request{Op: api.OpEqualityUse, Selector: p.link.Selector})
 	for _, use := range deletes.Value {
 		if use.FieldID == history.Field.ID {
 			link := p.link.Open(api.ViewScan).With("name", "delete_files").With("where", "content = 2")

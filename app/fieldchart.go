@@ -21,7 +21,7 @@ const (
 )
 
 func (c *fieldChart) render(p *page, history api.FieldHistory) ui.Node {
-	asked := ask[api.FieldChart](p, withCommits(p, api.Request{Op: api.OpFieldChart, Field: strconv.Itoa(history.Field.ID), Selector: p.link.Selector}))
+	asked := p.ask[api.FieldChart](withCommits(p, api.Request{Op: api.OpFieldChart, Field: strconv.Itoa(history.Field.ID), Selector: p.link.Selector}))
 	chart := latest(&c.shown, asked)
 	if api.CodeOf(asked.Err) == api.NotGranted { // the lineage above needs only the metadata file
 		return ui.Span("muted", "The chart needs the table's manifests, which this link does not include.")

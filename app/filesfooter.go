@@ -21,7 +21,7 @@ func footerInBrief(footer api.Footer) string {
 }
 
 func (s *footerSheet) render(p *page, file chosenFile) ui.Node {
-	asked := ask[api.Footer](p, file.request(api.OpFileFooter))
+	asked := p.ask[api.Footer](file.request(api.OpFileFooter))
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}

@@ -17,7 +17,7 @@ func (c *growthChart) render(p *page, list *fileList) ui.Node {
 	if commit := p.link.Get("commit"); commit != "" {
 		list.show(p, "Data files at "+api.ShortID(commit), listRequest(api.Selector{Snapshot: commit}, api.FileListArgs{}), unmarked)
 	}
-	asked := ask[api.Growth](p, withCommits(p, api.Request{Op: api.OpGrowth, Selector: p.link.Selector}))
+	asked := p.ask[api.Growth](withCommits(p, api.Request{Op: api.OpGrowth, Selector: p.link.Selector}))
 	growth := latest(&c.shown, asked)
 	if growth == nil {
 		return p.pending(asked)

@@ -51,7 +51,7 @@ func largestOf(shown, all int) string {
 }
 
 func (v *partitionPictures) drawSkew(p *page, unmarked api.Link) ui.Node {
-	asked := ask[api.PartitionSkew](p, api.Request{Op: api.OpPartitionSkew, Selector: p.link.Selector})
+	asked := p.ask[api.PartitionSkew](api.Request{Op: api.OpPartitionSkew, Selector: p.link.Selector})
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}
@@ -79,7 +79,7 @@ func (v *partitionPictures) drawSkew(p *page, unmarked api.Link) ui.Node {
 }
 
 func (v *partitionPictures) drawHeat(p *page, unmarked api.Link) ui.Node {
-	asked := ask[api.PartitionHeat](p, withCommits(p, api.Request{Op: api.OpPartitionHeat, Selector: p.link.Selector}))
+	asked := p.ask[api.PartitionHeat](withCommits(p, api.Request{Op: api.OpPartitionHeat, Selector: p.link.Selector}))
 	heat := latest(&v.shown, asked)
 	if heat == nil {
 		return p.pending(asked)

@@ -18,7 +18,7 @@ func (v *pruningReport) render(p *page, list *fileList) ui.Node {
 		return ui.Empty("Type a query's filter to see which manifests and files an engine must read for it, and why.",
 			ui.Link(unmarked.With("where", example), "button", ui.Text("Try "), ui.Span("mono clip", api.Printable(example))))
 	}
-	asked := ask[api.Pruning](p, api.Request{Op: api.OpPruning, Selector: p.link.Selector, Where: p.link.Where})
+	asked := p.ask[api.Pruning](api.Request{Op: api.OpPruning, Selector: p.link.Selector, Where: p.link.Where})
 	if asked.Err != nil {
 		return p.failure(asked.Err, clearFilter(unmarked))
 	}

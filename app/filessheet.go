@@ -80,7 +80,7 @@ func (s *fileSheet) render(p *page, tree *fileTree) (node, entry int) {
 	if file.Manifest != "" {
 		entry = cmp.Or(file.Entry, -1)
 	}
-	record := ask[api.FileRecord](p, file.request(api.OpFileRecord))
+	record := p.ask[api.FileRecord](file.request(api.OpFileRecord))
 	if sheet.Body = p.pending(record); sheet.Body != nil {
 		return node, entry
 	}
@@ -119,7 +119,7 @@ func locate(p *page, tree *fileTree, named chosenFile) (file chosenFile, waiting
 	}
 	if file.Manifest != "" { // this snapshot may list it in another manifest
 		here := chosenFile{api.FileArgs{Path: found.Path}, named.at}
-		record := ask[api.FileRecord](p, here.request(api.OpFileRecord))
+		record := p.ask[api.FileRecord](here.request(api.OpFileRecord))
 		if record.running {
 			return file, p.pending(record)
 		}
@@ -132,7 +132,7 @@ func locate(p *page, tree *fileTree, named chosenFile) (file chosenFile, waiting
 }
 
 func fileHistory(p *page) *answer[api.FileHistory] {
-	return ask[api.FileHistory](p, api.Request{Op: api.OpFileHistory, Name: p.link.Get("path")}.WithArgs(api.FileHistoryArgs{Manifest: p.link.Get("manifest")}))
+	return p.ask[api.FileHistory](api.Request{Op: api.OpFileHistory, Name: p.link.Get("path")}.WithArgs(api.FileHistoryArgs{Manifest: p.link.Get("manifest")}))
 }
 
 func (s *fileSheet) drawTab(p *page, tab string, file chosenFile, record api.FileRecord) ui.Node {
@@ -196,7 +196,7 @@ func (s *fileSheet) drawRecord(p *page, file chosenFile, record api.FileRecord) 
 func drawProbe(p *page, file chosenFile, record api.FileRecord) ui.Node {
 	if record.Kind == api.NodeManifest {
 		result, key := p.result(listRequest(file.at, api.FileListArgs{Manifest: file.Path}))
-		entries := load(p, key+"probe", func(ctx context.Context) (api.Window, error) {
+		entries := p.load(key+"probe", func(ctx context.Context) (api.Window, error) {
 			return result.Window(ctx, api.WindowQuery{ToEnd: true})
 		})
 		return cmp.Or(p.pending(entries), ui.Node(ui.El("p", "muted", ui.Text("It reads well: "+api.Plural(entries.Value.Loaded, "record")+"."))))
@@ -204,7 +204,7 @@ func drawProbe(p *page, file chosenFile, record api.FileRecord) ui.Node {
 	if record.Deleted || !slices.Contains(fileTabs(record.Kind), [2]string{footerTab, "Footer"}) {
 		return nil
 	}
-	footer := ask[api.Footer](p, file.request(api.OpFileFooter))
+	footer := p.ask[api.Footer](file.request(api.OpFileFooter))
 	if api.CodeOf(footer.Err) == api.NotGranted {
 		return ui.El("p", "muted", ui.Text("Only its metadata was shared."))
 	}
@@ -227,7 +227,7 @@ func columnStatsTable(record api.FileRecord) ui.Table {
 }
 
 func (s *fileSheet) drawBlobs(p *page, file chosenFile) ui.Node {
-	asked := ask[api.Blobs](p, file.request(api.OpFileBlobs))
+	asked := p.ask[api.Blobs](file.request(api.OpFileBlobs))
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}
@@ -252,7 +252,7 @@ func propertiesInLine(properties []api.Property) string {
 }
 
 func drawRaw(p *page, file chosenFile) ui.Node {
-	asked := ask[[]api.RawRecord](p, file.request(api.OpFileRaw))
+	asked := p.ask[[]api.RawRecord](file.request(api.OpFileRaw))
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}

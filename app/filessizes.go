@@ -12,7 +12,7 @@ import (
 // drawSizes draws the histogram of file sizes. The link's size key is the
 // least size of the bar whose files are listed.
 func drawSizes(p *page, list *fileList) ui.Node {
-	asked := ask[api.FileSizes](p, api.Request{Op: api.OpFileSizes, Selector: p.link.Selector})
+	asked := p.ask[api.FileSizes](api.Request{Op: api.OpFileSizes, Selector: p.link.Selector})
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}

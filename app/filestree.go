@@ -81,7 +81,7 @@ func (t *fileTree) find(path string) int {
 }
 
 func (t *fileTree) render(p *page) ui.Node {
-	asked := ask[api.FileTree](p, api.Request{Op: api.OpFileTree, Selector: p.link.Selector})
+	asked := p.ask[api.FileTree](api.Request{Op: api.OpFileTree, Selector: p.link.Selector})
 	if waiting := p.pending(asked); waiting != nil {
 		return waiting
 	}

@@ -65,11 +65,11 @@ const slowAfter = 200 * time.Millisecond
 
 // load returns the answer of run, which is started on its own goroutine unless
 // the last frame named the same key. run must not touch the page or a view.
-func load[T any](p *page, key string, run func(context.Context) (T, error)) *answer[T] {
+func (p *page) load[T any](key string, run func(context.Context) (T, error)) *answer[T] {
 	a, known := p.jobs[key].(*answer[T])
 	if !known {
 		p.forget(key)
-		a = start(p, key, run, nil)
+		a = p.launch(key, run, nil)
 	}
 	a.named, a.quiet = true, false
 	return a
@@ -77,10 +77,10 @@ func load[T any](p *page, key string, run func(context.Context) (T, error)) *ans
 
 // ask returns the open table's answer to request: a document or, if T is a
 // slice, a few records.
-func ask[T any](p *page, request api.Request) *answer[T] {
+func (p *page) ask[T any](request api.Request) *answer[T] {
 	table := p.table
-	a := load(p, p.tableKey("ask", request), func(ctx context.Context) (T, error) {
-		return client.Ask[T](ctx, table, request)
+	a := p.load(p.tableKey("ask", request), func(ctx context.Context) (T, error) {
+		return table.Ask[T](ctx, request)
 	})
 	a.quick = readsNoFile(request.Op)
 	return a
@@ -114,8 +114,8 @@ func (p *page) tableKey(parts ...any) string {
 
 // act runs what the user asked for, such as a download, with progress and
 // Cancel. A failure opens a dialog; otherwise done, if any, gets the result.
-func act[T any](p *page, title string, run func(context.Context) (T, error), done func(T)) *job {
-	a := start(p, p.NewID(), run, func(a *answer[T]) {
+func (p *page) act[T any](title string, run func(context.Context) (T, error), done func(T)) *job {
+	a := p.launch(p.NewID(), run, func(a *answer[T]) {
 		p.forget(a.key)
 		switch {
 		case a.Err == nil && done != nil:
@@ -128,7 +128,7 @@ func act[T any](p *page, title string, run func(context.Context) (T, error), don
 	return a.job
 }
 
-func start[T any](p *page, key string, run func(context.Context) (T, error), ended func(*answer[T])) *answer[T] {
+func (p *page) launch[T any](key string, run func(context.Context) (T, error), ended func(*answer[T])) *answer[T] {
 	a := &answer[T]{job: &job{key: key, started: time.Now(), running: true}}
 	ctx, cancel := context.WithCancel(context.Background())
 	a.cancel = cancel

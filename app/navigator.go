@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -84,8 +83,8 @@ func (n *navigator) addListed(tables []api.SiteTable) {
 // askForNodes keeps an open table's view from waiting on a slow catalog.
 func askForNodes(p *page, path string, query url.Values) *answer[api.Nodes] {
 	path += "?" + query.Encode()
-	nodes := load(p, path, func(ctx context.Context) (api.Nodes, error) {
-		return client.Server[api.Nodes](ctx, p.client, path, nil)
+	nodes := p.load(path, func(ctx context.Context) (api.Nodes, error) {
+		return p.client.Server[api.Nodes](ctx, path, nil)
 	})
 	if p.hasTable() {
 		nodes.Quietly()

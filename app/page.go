@@ -90,7 +90,7 @@ func (p *page) render() ui.Node {
 
 // draw builds the whole page, and returns the jobs that it is waiting for.
 func (p *page) draw() (tree ui.Node, awaited []*job) {
-	p.site = load(p, "site", p.client.Site)
+	p.site = p.load("site", p.client.Site)
 	if link, ok := p.onlyTable(); ok && p.linkErr == nil {
 		p.replace(link)
 	}
@@ -133,7 +133,7 @@ func (p *page) drawContent() ui.Node {
 		}
 		return p.pending(waiting)
 	}
-	selected := ask[api.Overview](p, api.Request{Op: api.OpOverview, Selector: p.link.Selector})
+	selected := p.ask[api.Overview](api.Request{Op: api.OpOverview, Selector: p.link.Selector})
 	if latest(&p.overview, selected); selected.Err != nil {
 		return p.failure(selected.Err, ui.If(p.link.Selector != api.Selector{},
 			ui.LinkButton(p.link.At(""), "Show the current snapshot")))
@@ -149,7 +149,7 @@ func (p *page) hasTable() bool { return p.link.Table != "" || p.link.Share != ""
 // openTable keeps the link's table open. It returns the job while there is none.
 func (p *page) openTable() tracked {
 	link := p.link
-	opening := load(p, p.tableKey("open"), func(ctx context.Context) (*client.Table, error) {
+	opening := p.load(p.tableKey("open"), func(ctx context.Context) (*client.Table, error) {
 		return p.client.Open(ctx, link)
 	})
 	if !opening.Ready() {

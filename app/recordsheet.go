@@ -169,7 +169,7 @@ func (r *records) copyCell(p *page, row, column int) {
 func (r *records) withValues(p *page, at int, use func([]api.Value)) {
 	if row, ok := r.row(at); ok && r.shown == r.feed {
 		result := r.feed.result
-		act(p, "Reading the row", func(ctx context.Context) ([]api.Value, error) { return result.Record(ctx, row.Index) }, use)
+		p.act("Reading the row", func(ctx context.Context) ([]api.Value, error) { return result.Record(ctx, row.Index) }, use)
 	}
 }
 

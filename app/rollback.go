@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -48,7 +47,7 @@ func (d *rollbackDialog) drawChanges(p *page) (_ ui.Node, compared bool) {
 	if d.from == "" {
 		return ui.Note("", ui.Text("The table has no current snapshot, so every row of this one comes back.")), true
 	}
-	current := ask[api.Overview](p, api.Request{Op: api.OpOverview})
+	current := p.ask[api.Overview](api.Request{Op: api.OpOverview})
 	if waiting := p.pending(current); waiting != nil {
 		return waiting, current.Err != nil
 	}
@@ -56,7 +55,7 @@ func (d *rollbackDialog) drawChanges(p *page) (_ ui.Node, compared bool) {
 		Op: api.OpDiffTotals, From: d.from, To: d.to, Key: identifierNames(current.Value.Fields),
 		Schema: strconv.Itoa(current.Value.CurrentSchemaID),
 	}
-	totals := ask[api.DiffTotals](p, request)
+	totals := p.ask[api.DiffTotals](request)
 	if err := api.AsError(totals.Err); err != nil { // the current snapshot may be the very one that cannot be read
 		return ui.Note("change", ui.Text("The rows could not be compared: "+api.Printable(err.Error()))), true
 	}
@@ -70,8 +69,8 @@ func (d *rollbackDialog) drawAction(p *page, compared bool) ui.Node {
 	served := false
 	if site.Server {
 		path := api.ResolvePath + "?" + url.Values{"table": {p.link.Table}}.Encode()
-		resolved := load(p, p.tableKey("resolve"), func(ctx context.Context) (api.Resolved, error) {
-			return client.Server[api.Resolved](ctx, p.client, path, nil)
+		resolved := p.load(p.tableKey("resolve"), func(ctx context.Context) (api.Resolved, error) {
+			return p.client.Server[api.Resolved](ctx, path, nil)
 		})
 		if resolved.running {
 			return nil
@@ -118,7 +117,7 @@ func (d *rollbackDialog) send(p *page) {
 	d.sending, d.failure = true, nil
 	request := api.RollbackRequest{Table: p.link.Table, Snapshot: d.to, ExpectCurrent: d.from}
 	go func() {
-		_, err := client.Server[api.RollbackReply](context.Background(), p.client, api.RollbackPath, request)
+		_, err := p.client.Server[api.RollbackReply](context.Background(), api.RollbackPath, request)
 		p.Post(func() {
 			d.sending, d.failure = false, err
 			switch {

@@ -78,7 +78,7 @@ func (v *rowsView) count(p *page, request api.Request) (summary, failure ui.Node
 	}
 	first := "first " + api.Count(v.records.feed.matched)
 	if p.link.Get("count") != "" {
-		count := ask[[]struct{ Count string }](p, counted(request))
+		count := p.ask[[]struct{ Count string }](counted(request))
 		if count.Err != nil {
 			failure = p.errorButton("Count failed", count.Err)
 		} else if count.Ready() && len(count.Value) == 1 {

@@ -40,7 +40,7 @@ func (v *schemaView) render(p *page) ui.Node {
 	if part == evolutionPart {
 		return v.evolution.render(p, parts)
 	}
-	all := ask[api.Versions](p, api.Request{Op: api.OpVersions})
+	all := p.ask[api.Versions](api.Request{Op: api.OpVersions})
 	if waiting := p.pending(all); waiting != nil {
 		return ui.Pane(ui.Toolbar(parts), waiting)
 	}

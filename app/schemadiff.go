@@ -85,7 +85,7 @@ func drawDiffTotals(noun, from, to string, signs []string) ui.Node {
 }
 
 func (l *fieldList) render(p *page, from, to string) ui.Node {
-	asked := ask[api.SchemaDiff](p, api.Request{Op: api.OpSchemaDiff, From: from, To: to})
+	asked := p.ask[api.SchemaDiff](api.Request{Op: api.OpSchemaDiff, From: from, To: to})
 	diff := latest(&l.shown, asked)
 	if diff == nil {
 		return ui.Pane(p.pending(asked))

@@ -21,7 +21,7 @@ func drawLayout(p *page, grid *ui.Grid, part, from, to string) ui.Node {
 		op, noun, empty = api.OpSortOrderDiff, "Sort order", "This order is unsorted."
 		shown = []termColumn{source, transform, {"Direction", func(t *api.Term) string { return t.Direction }}, {"Nulls", func(t *api.Term) string { return t.NullOrder }}}
 	}
-	asked := ask[api.LayoutDiff](p, api.Request{Op: op, From: cmp.Or(from, to), To: to})
+	asked := p.ask[api.LayoutDiff](api.Request{Op: op, From: cmp.Or(from, to), To: to})
 	if waiting := p.pending(asked); waiting != nil {
 		return ui.Pane(waiting)
 	}

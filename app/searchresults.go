@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -65,7 +64,7 @@ func (b *searchBox) find(p *page) (r results) {
 	paths := api.PathsIn(text)
 	var named, files, elsewhere []choice
 	if p.table != nil && text != "" {
-		asked := ask[api.Found](p, api.Request{Op: api.OpSearch}.WithArgs(api.SearchArgs{Text: text}))
+		asked := p.ask[api.Found](api.Request{Op: api.OpSearch}.WithArgs(api.SearchArgs{Text: text}))
 		if r.firstMayChange = !r.await(asked); asked.Ready() {
 			named = r.take(p, asked.Value)
 		}
@@ -97,7 +96,7 @@ func (b *searchBox) fileChoices(p *page, r *results, text string) (files, furthe
 		r.waiting, r.progress = true, "Searching…"
 		return nil, nil
 	}
-	asked := ask[api.Found](p, api.Request{Op: api.OpSearchFiles}.WithArgs(api.SearchArgs{Text: text, AllSnapshots: b.deep}))
+	asked := p.ask[api.Found](api.Request{Op: api.OpSearchFiles}.WithArgs(api.SearchArgs{Text: text, AllSnapshots: b.deep}))
 	if !r.await(asked) {
 		return nil, nil
 	}
@@ -169,11 +168,11 @@ func (b *searchBox) servedTables(p *page, r *results, text string) (links []api.
 		return nil
 	}
 	engine, again := p.client, b.asked > 0
-	asked := load(p, p.tableKey("tables", text, b.asked), func(ctx context.Context) (api.Nodes, error) {
+	asked := p.load(p.tableKey("tables", text, b.asked), func(ctx context.Context) (api.Nodes, error) {
 		if again {
 			time.Sleep(searchAgain)
 		}
-		return client.Server[api.Nodes](ctx, engine, api.SearchPath+"?q="+url.QueryEscape(text), nil)
+		return engine.Server[api.Nodes](ctx, api.SearchPath+"?q="+url.QueryEscape(text), nil)
 	})
 	if r.await(asked) {
 		if b.served = asked.Value.Nodes; asked.Value.Searching {

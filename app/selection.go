@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -23,9 +22,9 @@ func (p *page) travel(selector api.Selector) {
 	table, request := p.table, api.Request{Op: api.OpOverview, Selector: selector}
 	p.frame.travelling = true
 	setBusy(true)
-	act(p, "Finding the snapshot", func(ctx context.Context) (*api.Overview, error) {
+	p.act("Finding the snapshot", func(ctx context.Context) (*api.Overview, error) {
 		// If this fails, so does the view, which shows why.
-		there, _ := client.Ask[*api.Overview](ctx, table, request)
+		there, _ := table.Ask[*api.Overview](ctx, request)
 		return there, nil
 	}, func(there *api.Overview) {
 		steps := p.frame.steps

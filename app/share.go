@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bergscope/bergscope/app/client"
 	"github.com/bergscope/bergscope/app/ui"
 	"github.com/bergscope/bergscope/inspectcore/api"
 )
@@ -37,8 +36,8 @@ func (d *shareDialog) draw(p *page) ui.Node {
 		return ui.Div("stack share", form, ui.Div("line", ui.Button("Create link", func() { d.attempt = p.NewID() }).Class("primary")))
 	}
 	request := d.request
-	made := load(p, d.attempt, func(ctx context.Context) (api.Shared, error) {
-		return client.Server[api.Shared](ctx, p.client, api.SharePath, request)
+	made := p.load(d.attempt, func(ctx context.Context) (api.Shared, error) {
+		return p.client.Server[api.Shared](ctx, api.SharePath, request)
 	})
 	switch {
 	case made.running:

@@ -37,7 +37,7 @@ func (v *timelineView) fetch(p *page, block int, quietly bool) *job {
 	if _, here := v.blocks[block]; here {
 		return &job{}
 	}
-	a := ask[api.Timeline](p, timelineWindow(api.OpTimeline, block, v.filter))
+	a := p.ask[api.Timeline](timelineWindow(api.OpTimeline, block, v.filter))
 	a.quiet = quietly
 	if a.Ready() {
 		v.blocks[block], v.total, v.lanes = a.Value.Rows, a.Value.Total, a.Value.Lanes
@@ -59,7 +59,7 @@ func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
 	}
 	// These marks need the manifest lists, and the timeline stands without them.
 	for block := from; block <= to; block++ {
-		changes := ask[[]api.SpecChange](p, timelineWindow(api.OpSpecChanges, block, v.filter))
+		changes := p.ask[[]api.SpecChange](timelineWindow(api.OpSpecChanges, block, v.filter))
 		v.specsErr = cmp.Or(v.specsErr, changes.Err)
 		for _, change := range changes.Value {
 			v.specs[change.SnapshotID] = change
@@ -85,7 +85,7 @@ func (v *timelineView) render(p *page) ui.Node {
 	v.specsErr = nil
 	filter := strings.TrimSpace(p.link.Get("filter"))
 	// The rows of the old filter stay until those of the new one are here.
-	if v.blocks == nil || v.filter != filter && !ask[api.Timeline](p, timelineWindow(api.OpTimeline, 0, filter)).running {
+	if v.blocks == nil || v.filter != filter && !p.ask[api.Timeline](timelineWindow(api.OpTimeline, 0, filter)).running {
 		v.filter, v.blocks, v.specs, v.cursor = filter, map[int][]api.TimelineRow{}, map[string]api.SpecChange{}, ""
 	}
 	body := p.pending(v.fetch(p, 0, false))
@@ -161,7 +161,7 @@ func (v *timelineView) follow(p *page) {
 	if v.cursor == id {
 		return
 	}
-	found := ask[api.Timeline](p, api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Filter: v.filter, Find: id}))
+	found := p.ask[api.Timeline](api.Request{Op: api.OpTimeline}.WithArgs(api.TimelineArgs{Filter: v.filter, Find: id}))
 	if !found.Ready() {
 		return
 	}

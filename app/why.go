@@ -22,7 +22,7 @@ func drawWhy(p *page, cell chosenCell) ui.Node {
 	if waiting := p.pending(place); waiting != nil {
 		return ui.Section(whyTitle, waiting)
 	}
-	return drawOrigin(p, ask[api.Origin](p, request.WithArgs(place.Value)), request.Selector)
+	return drawOrigin(p, p.ask[api.Origin](request.WithArgs(place.Value)), request.Selector)
 }
 
 // placeOf finds a row's file and position by asking for the same rows again
@@ -40,7 +40,7 @@ func placeOf(p *page, cell chosenCell) *answer[api.OriginArgs] {
 		}
 	}
 	result, key := p.result(request)
-	return load(p, p.tableKey(key, "place", cell.Index), func(ctx context.Context) (api.OriginArgs, error) {
+	return p.load(p.tableKey(key, "place", cell.Index), func(ctx context.Context) (api.OriginArgs, error) {
 		values, err := result.Record(ctx, cell.Index)
 		if err != nil {
 			return api.OriginArgs{}, err

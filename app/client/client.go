@@ -70,12 +70,12 @@ func Observe(ctx context.Context, o Observer) context.Context {
 
 // Site returns what is hosting the page: the server, or a static site and its tables.
 func (c *Client) Site(ctx context.Context) (api.Site, error) {
-	return Server[api.Site](ctx, c, api.SitePath, nil)
+	return c.Server[api.Site](ctx, api.SitePath, nil)
 }
 
 // Server asks the page's own host for a document. The path is relative to the
 // page. With a nil request it is a GET, and otherwise a POST of its JSON.
-func Server[T any](ctx context.Context, c *Client, path string, request any) (T, error) {
+func (c *Client) Server[T any](ctx context.Context, path string, request any) (T, error) {
 	var document T
 	var body []byte
 	if request != nil {

@@ -22,7 +22,7 @@ type Table struct {
 func (c *Client) Open(ctx context.Context, link api.Link) (*Table, error) {
 	source := api.Source{Handle: c.nextHandle(), Table: link.Table, Share: link.Share, Allow: api.SplitList(link.Get("allow"))}
 	t := &Table{client: c, source: source}
-	opened, err := call[api.Opened](ctx, t, api.Call{Method: api.MethodOpen})
+	opened, err := t.call[api.Opened](ctx, api.Call{Method: api.MethodOpen})
 	if err != nil {
 		t.Close()
 		return nil, err
@@ -37,13 +37,13 @@ func (t *Table) OnStatus(listen func(api.Status)) { t.onStatus.Store(&listen) }
 
 // Ask returns the document that answers request. For an Op that answers with
 // records, T is a slice, which is decoded from their jsonl encoding.
-func Ask[T any](ctx context.Context, t *Table, request api.Request) (T, error) {
-	return call[T](ctx, t, api.Call{Method: api.MethodAsk, Request: &request})
+func (t *Table) Ask[T any](ctx context.Context, request api.Request) (T, error) {
+	return t.call[T](ctx, api.Call{Method: api.MethodAsk, Request: &request})
 }
 
 // Newer looks for commits made since the table was opened.
 func (t *Table) Newer(ctx context.Context) (api.Newer, error) {
-	return call[api.Newer](ctx, t, api.Call{Method: api.MethodNewer})
+	return t.call[api.Newer](ctx, api.Call{Method: api.MethodNewer})
 }
 
 // Download streams the records that answer request into a file. The format is
@@ -79,7 +79,7 @@ func (t *Table) listener(ctx context.Context) func(api.Reply) {
 	}
 }
 
-func call[T any](ctx context.Context, t *Table, message api.Call) (T, error) {
+func (t *Table) call[T any](ctx context.Context, message api.Call) (T, error) {
 	var document T
 	message.Table = t.source
 	body, err := t.client.Call(ctx, message, t.listener(ctx))
@@ -110,12 +110,12 @@ func (t *Table) Start(request api.Request) *Result {
 // fails, windows within the rows already held still work, and later ones give
 // the error. Canceling ctx pauses the pulling; Close ends it.
 func (r *Result) Window(ctx context.Context, query api.WindowQuery) (api.Window, error) {
-	return call[api.Window](ctx, r.table, api.Call{Method: api.MethodWindow, Result: r.id, Request: &r.request, Window: &query})
+	return r.table.call[api.Window](ctx, api.Call{Method: api.MethodWindow, Result: r.id, Request: &r.request, Window: &query})
 }
 
 // Record returns every cell of a row in full. index is the row's api.Row.Index.
 func (r *Result) Record(ctx context.Context, index int64) ([]api.Value, error) {
-	return call[[]api.Value](ctx, r.table, api.Call{Method: api.MethodRecord, Result: r.id, Request: &r.request, Offset: index})
+	return r.table.call[[]api.Value](ctx, api.Call{Method: api.MethodRecord, Result: r.id, Request: &r.request, Offset: index})
 }
 
 // Close stops the result's work and frees its rows. It does not block.

@@ -68,7 +68,7 @@ func compress(path string) ([]byte, error) {
 		}
 	}
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
+	writer, _ := gzip.NewWriterLevel(&packed, 8) // the next level takes four times as long, for 1%
 	writer.Comment = mark
 	if _, err := writer.Write(content); err != nil {
 		return nil, err
