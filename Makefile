@@ -16,7 +16,7 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=testkey AWS_SECRET_A
 WASM := GOOS=js GOARCH=wasm
 WASM_PACKAGES := ./app/... ./wasm/...
 
-.PHONY: build web run install dist tools test test-race test-trino fuzz lint bench clean
+.PHONY: build web run install dist tools test test-race test-trino fuzz linter lint bench clean
 
 build: web
 	$(GO) build -modfile=.cache/program/go.mod -ldflags '-s -w -X main.version=$(VERSION)' -o bin/bergscope ./cmd/bergscope
@@ -52,8 +52,10 @@ FUZZTIME ?= 1m
 fuzz:
 	scripts/fuzz $(FUZZTIME)
 
-lint: tools
+linter:
 	@scripts/tools linter
+
+lint: tools linter
 	$(GO) vet -tags $(TAGS),trino ./...
 	$(WASM) $(GO) vet $(WASM_PACKAGES)
 	golangci-lint run --build-tags $(TAGS),trino ./...
