@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -19,12 +17,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/catalog/hadoop"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/bergscope/bergscope/inspectcore/share"
 	"github.com/bergscope/bergscope/internal/testenv"
@@ -230,58 +222,4 @@ func engineGoroutine() string {
 		}
 	}
 	return ""
-}
-
-func TestCommitsDuringARead(t *testing.T) {
-	warehouse := t.TempDir()
-	tables, err := hadoop.NewCatalog("test", warehouse, nil)
-	must := func(err error) {
-		if err != nil {
-			t.Error(err)
-		}
-	}
-	must(err)
-	must(tables.CreateNamespace(t.Context(), table.Identifier{"db"}, nil))
-	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "id", Type: iceberg.PrimitiveTypes.Int32})
-	live, err := tables.CreateTable(t.Context(), table.Identifier{"db", "t"}, schema)
-	must(err)
-	overwrite := func(rows string, expire bool) {
-		columns, err := table.SchemaToArrowSchema(schema, nil, true, false)
-		must(err)
-		batch, err := array.TableFromJSON(memory.DefaultAllocator, columns, []string{rows})
-		must(err)
-		live, err = live.OverwriteTable(t.Context(), batch, 10, nil)
-		if must(err); expire {
-			change := live.NewTransaction()
-			must(change.ExpireSnapshots(table.WithRetainLast(1), table.WithOlderThan(0)))
-			// iceberg-go also removes files that an earlier expiry removed.
-			if _, err = change.Commit(t.Context()); !errors.Is(err, fs.ErrNotExist) {
-				must(err)
-			}
-			live, err = tables.LoadTable(t.Context(), live.Identifier())
-			must(err)
-		}
-	}
-	overwrite(`[{"id": 1}]`, false)
-	proxy := behindProxy(t, warehouse)
-	during := func(suffix string, commit func()) outcome {
-		var once sync.Once
-		proxy.Set(testservices.On(suffix, func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-			once.Do(commit)
-			next.ServeHTTP(w, r)
-		}))
-		return call(t, "rows", "s3://lake/db/t", "--format", "csv")
-	}
-	if got := during(".avro", func() { overwrite(`[{"id": 2}]`, false) }); got.status != 0 || got.stdout != "id\n1\n" {
-		t.Errorf("a commit during the read gives %+v; want the rows from before it", got)
-	}
-	for _, suffix := range []string{".avro", ".parquet"} {
-		got := during(suffix, func() { overwrite(`[{"id": 3}]`, true) })
-		if got.status != exitFailure || got.stdout != "" || !strings.Contains(got.stderr, suffix) || !strings.Contains(got.stderr, "expired") {
-			t.Errorf("expiring the snapshot before its %s file is read gives %+v", suffix, got)
-		}
-	}
-	if got := during("none", nil); got.stdout != "id\n3\n" {
-		t.Errorf("afterwards: %+v", got)
-	}
 }

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"io"
 	"strconv"
 
 	"github.com/apache/iceberg-go"
@@ -55,7 +57,9 @@ TABLE is in a REST catalog, or is a Hadoop table on local disk.`,
 		}
 		var result tableops.UpsertResult
 		if args[1] == "-" {
-			result, err = table.UpsertJSONLines(cmd.Context(), "standard input", e.stdin, options)
+			stdin := interruptible(cmd.Context(), e.stdin)
+			defer stdin.Close()
+			result, err = table.UpsertJSONLines(cmd.Context(), "standard input", stdin, options)
 		} else {
 			result, err = table.UpsertFile(cmd.Context(), args[1], options)
 		}
@@ -72,6 +76,18 @@ TABLE is in a REST catalog, or is a Hadoop table on local disk.`,
 		return err
 	}
 	return cmd
+}
+
+// interruptible returns input as a reader that fails when ctx ends. A read of
+// a terminal or an idle pipe would otherwise outlast Ctrl-C.
+func interruptible(ctx context.Context, input io.Reader) io.ReadCloser {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, input)
+		writer.CloseWithError(err)
+	}()
+	return reader
 }
 
 func (e *env) printUpsert(result tableops.UpsertResult, f *format) error {
