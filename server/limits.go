@@ -33,13 +33,17 @@ func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	}
 }
 
+func errBodyTooLarge() error {
+	return api.Errorf(api.TooLarge, "the request is larger than %s", api.Size(maxBody)).Try("Send it in smaller parts.")
+}
+
 // readBody replaces the request's body with all of it, read within the limits.
 func readBody(w http.ResponseWriter, r *http.Request) error {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(patience)) // only a test's writer has no deadlines
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return api.Errorf(api.TooLarge, "the request is larger than %s", api.Size(maxBody))
+		return errBodyTooLarge()
 	} else if err != nil {
 		return api.Errorf(api.Invalid, "the request did not arrive whole: %w", err)
 	}

@@ -9,26 +9,19 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/parallel"
-	"github.com/bergscope/bergscope/inspectcore/store"
+	"github.com/bergscope/bergscope/server/sharing"
 	"github.com/bergscope/bergscope/server/sources"
 )
-
-// Action answers one request that has passed the guards. Its reply or its error
-// is sent as JSON.
-type Action = func(r *http.Request, set *sources.Set) (reply any, err error)
 
 // Options configure a server.
 type Options struct {
@@ -43,16 +36,16 @@ type Options struct {
 	Page string
 	// URLLife is how long signed URLs last; 0 means [DefaultURLLife].
 	URLLife time.Duration
-	// Share and Rollback answer the page's buttons. Without Rollback, the server
-	// writes to no table.
-	Share, Rollback Action
+	// Rollback answers the page's Roll back button. Without it, the server writes
+	// to no table.
+	Rollback func(context.Context, *sources.Set, api.RollbackRequest) (api.RollbackReply, error)
 }
 
 // The server's limits.
 const (
 	DefaultURLLife = 15 * time.Minute
-	// MinTokenLength keeps a chosen token from being guessed.
-	MinTokenLength = 16
+	// minTokenLength keeps a chosen token from being guessed.
+	minTokenLength = 16
 	// maxBody holds api.MaxSignPaths of the longest keys that stores allow.
 	maxBody = 2 << 20
 	// maxActive requests are worked on at once, and maxWaiting more wait their turn.
@@ -81,9 +74,12 @@ type Server struct {
 func New(addr *net.TCPAddr, options Options) (*Server, error) {
 	options.Token = cmp.Or(options.Token, rand.Text())
 	options.URLLife = cmp.Or(options.URLLife, DefaultURLLife)
-	if len(options.Token) < MinTokenLength {
-		return nil, api.Errorf(api.Invalid, "the token is shorter than %d characters", MinTokenLength).
+	if len(options.Token) < minTokenLength {
+		return nil, api.Errorf(api.Invalid, "the token is shorter than %d characters", minTokenLength).
 			Try("Make one with: openssl rand -hex 16")
+	}
+	if err := (sharing.Options{Page: options.Page}).Check(); err != nil {
+		return nil, err
 	}
 	s := &Server{
 		options: options, listen: addr, routes: http.NewServeMux(), policy: contentPolicy(), fileKey: []byte(rand.Text()),
@@ -100,22 +96,14 @@ func New(addr *net.TCPAddr, options Options) (*Server, error) {
 	s.routes.HandleFunc("GET /", s.page)
 	s.routes.HandleFunc("GET /"+api.FilePath, s.file)
 	s.handle("GET /"+api.SitePath, s.site)
-	s.handle("GET /"+api.ResolvePath, resolve)
-	s.handle("GET /"+api.ListPath, list)
-	s.handle("GET /"+api.BrowsePath, browse)
-	s.handle("GET /"+api.SearchPath, search)
-	s.handle("POST /"+api.SignPath, s.sign)
-	s.handle("POST /"+api.SharePath, orRefuse(options.Share, api.Errorf(api.Unsupported, "this server makes no share links")))
-	s.handle("POST /"+api.RollbackPath, orRefuse(options.Rollback,
-		api.Errorf(api.AccessDenied, "this server is read-only").Try("Start it with --allow-writes, or use `bergscope rollback`.")))
+	s.handle("GET /"+api.ResolvePath, s.resolve)
+	s.handle("GET /"+api.ListPath, s.list)
+	s.handle("GET /"+api.BrowsePath, s.browse)
+	s.handle("GET /"+api.SearchPath, s.search)
+	s.handle("POST /"+api.SignPath, posted(s.sign))
+	s.handle("POST /"+api.SharePath, posted(s.share))
+	s.handle("POST /"+api.RollbackPath, s.rollback)
 	return s, nil
-}
-
-func orRefuse(action Action, refusal error) Action {
-	if action != nil {
-		return action
-	}
-	return func(*http.Request, *sources.Set) (any, error) { return nil, refusal }
 }
 
 // URL is the address to open, with the token.
@@ -161,78 +149,4 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	return server.Close()
-}
-
-// handle mounts an action behind the session cookie, within the limits.
-func (s *Server) handle(pattern string, action Action) {
-	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		if !s.signedIn(r) {
-			writeJSON(w, http.StatusUnauthorized, errNotSignedIn())
-			return
-		}
-		reply, err := s.run(w, r, action)
-		if err != nil {
-			writeError(w, err)
-			return
-		}
-		writeJSON(w, http.StatusOK, reply)
-	})
-}
-
-func (s *Server) run(w http.ResponseWriter, r *http.Request, action Action) (reply any, err error) {
-	defer parallel.Recover(&err)
-	ctx, cancel := context.WithTimeout(r.Context(), actionLimit)
-	defer cancel()
-	leave, err := s.actions.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	if r.Method == http.MethodPost {
-		if err := readBody(w, r); err != nil {
-			return nil, err
-		}
-	}
-	return action(r.WithContext(ctx), s.options.Sources)
-}
-
-func writeJSON(w http.ResponseWriter, status int, reply any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	encoder := json.NewEncoder(watched(w))
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(reply) // the client has gone
-}
-
-func writeError(w http.ResponseWriter, err error) {
-	e := api.AsError(err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		e = api.Errorf(api.Unavailable, "the server gave up waiting").Try("Try again.")
-	}
-	if pause := store.Pause(err); pause > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(pause.Seconds()+0.5)))
-	}
-	writeJSON(w, statusOf(e.Code), e)
-}
-
-func statusOf(code api.Code) int {
-	switch code {
-	case api.Invalid, api.BadArgument, api.Canceled:
-		return http.StatusBadRequest
-	case api.NotFound:
-		return http.StatusNotFound
-	case api.OutsideTable, api.NotGranted, api.AccessDenied, api.NoCredentials, api.Expired:
-		return http.StatusForbidden
-	case api.Conflict:
-		return http.StatusConflict
-	case api.TooLarge:
-		return http.StatusRequestEntityTooLarge
-	case api.Unavailable:
-		return http.StatusServiceUnavailable
-	case api.Internal:
-		return http.StatusInternalServerError
-	default:
-		return http.StatusUnprocessableEntity
-	}
 }

@@ -2,26 +2,20 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/server/sources"
 	"github.com/bergscope/bergscope/server/storage"
 )
 
 // sign gives each path a URL on its store, or failing that on this server.
-func (s *Server) sign(r *http.Request, set *sources.Set) (any, error) {
-	var request api.SignRequest
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-		return nil, api.Errorf(api.Invalid, "the request is not the JSON that signing takes: %w", err)
-	}
+func (s *Server) sign(r *http.Request, request api.SignRequest) (any, error) {
 	if len(request.Paths) > api.MaxSignPaths {
-		return nil, api.Errorf(api.TooLarge, "a request may name at most %d paths", api.MaxSignPaths)
+		return nil, api.Errorf(api.TooLarge, "a request may name at most %d paths", api.MaxSignPaths).Try("Send them in several requests.")
 	}
-	place, err := set.Recall(r.Context(), request.Table)
+	place, err := s.options.Sources.Recall(r.Context(), request.Table)
 	if err != nil {
 		return nil, err
 	}

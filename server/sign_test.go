@@ -1,9 +1,7 @@
 package server_test
 
 import (
-	"context"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -106,66 +104,4 @@ func TestVendedCredentialsSignAndStayOnTheServer(t *testing.T) {
 	}
 	v.get(api.SitePath)
 	v.get(api.SearchPath + "?q=t")
-}
-
-func TestRequestLimits(t *testing.T) {
-	orders := warehouse(t) + "/wh/orders"
-	synctest.Test(t, func(t *testing.T) {
-		release := make(chan struct{})
-		v := serve(t, server.Options{Share: func(*http.Request, *sources.Set) (any, error) { return <-release, nil }}, sources.Options{}, orders)
-		_, err := v.sign(api.SignRequest{Table: "orders", Paths: make([]string, api.MaxSignPaths+1)})
-		testservices.WantError(t, err, api.TooLarge, "1000 paths")
-		_, err = v.sign(api.SignRequest{Table: strings.Repeat("x", 3<<20)})
-		testservices.WantError(t, err, api.TooLarge, "2.0 MiB")
-		testservices.WantError(t, v.do(http.MethodPost, api.SignPath, strings.NewReader("{")).err(), api.Invalid)
-
-		var clients sync.WaitGroup
-		for range 64 + 1024 {
-			clients.Go(func() {
-				if err := v.do(http.MethodPost, api.SharePath, nil).err(); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		synctest.Wait()
-		testservices.WantError(t, v.get(api.SitePath).err(), api.Unavailable, "too many requests")
-		close(release)
-		clients.Wait()
-		check(t, v.get(api.SitePath).err())
-	})
-}
-
-func TestShutdownLetsRequestsFinish(t *testing.T) {
-	ctx, stop := context.WithCancel(t.Context())
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	closed := make(chan struct{})
-	v := serve(t, server.Options{Share: func(r *http.Request, _ *sources.Set) (any, error) {
-		stop()
-		<-closed
-		return "finished", r.Context().Err()
-	}}, sources.Options{})
-	ended := make(chan error)
-	go func() { ended <- v.Serve(ctx, tellsOfClose{listener, sync.OnceFunc(func() { close(closed) })}) }()
-
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+listener.Addr().String()+"/"+api.SharePath, nil)
-	check(t, err)
-	request.AddCookie(v.cookie)
-	reply, err := http.DefaultClient.Do(request)
-	check(t, err)
-	defer reply.Body.Close()
-	if body, _ := io.ReadAll(reply.Body); !strings.Contains(string(body), "finished") {
-		t.Errorf("the request ended with %s", body)
-	}
-	check(t, <-ended)
-}
-
-type tellsOfClose struct {
-	net.Listener
-	tell func()
-}
-
-func (l tellsOfClose) Close() error {
-	defer l.tell()
-	return l.Listener.Close()
 }

@@ -16,9 +16,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/server"
 	"github.com/bergscope/bergscope/server/repair"
-	"github.com/bergscope/bergscope/server/sharing"
 	"github.com/bergscope/bergscope/server/sources"
-	"github.com/bergscope/bergscope/tableops/demo"
 	"github.com/bergscope/bergscope/web"
 )
 
@@ -59,19 +57,15 @@ time unless ` + tokenVariable + ` sets it.`,
 }
 
 func (c *serveCommand) run(ctx context.Context, args []string) (err error) {
-	if c.options.URLLife < 2*time.Second {
-		return api.Errorf(api.Invalid, "--url-lifetime must be at least 2s")
+	if c.options.URLLife < 2*time.Second || c.options.URLLife > 7*24*time.Hour {
+		return api.Errorf(api.Invalid, "--url-lifetime must be from 2s to 168h").Try("Write it as 90s, 15m or 12h.")
 	}
 	if len(args) == 0 && c.source.Catalog == "" {
-		dir, err := os.MkdirTemp("", "bergscope-demo-")
+		table, remove, err := writeDemo(ctx)
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(dir)
-		table, err := demo.Write(ctx, dir)
-		if err != nil {
-			return err
-		}
+		defer remove()
 		args = []string{table}
 	}
 	if c.options.Sources, err = sources.New(ctx, args, c.source); err != nil {
@@ -81,7 +75,6 @@ func (c *serveCommand) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	c.options.Token = strings.TrimSpace(os.Getenv(tokenVariable))
-	c.options.Share = sharing.Action(c.options.Page)
 	if c.allowWrites {
 		c.options.Rollback = repair.Rollback
 	}

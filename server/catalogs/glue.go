@@ -107,7 +107,7 @@ func (g *glueCatalog) locate(ctx context.Context, identifier []string) (Located,
 
 func (g *glueCatalog) explain(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
-		return errors.Join(ctx.Err())
+		return ctx.Err()
 	}
 	refusal, ok := errors.AsType[smithy.APIError](err)
 	if !ok {

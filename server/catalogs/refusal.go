@@ -63,7 +63,7 @@ func (c *Catalog) withoutSecrets(message string, request *http.Request) string {
 
 func (c *Catalog) explainREST(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
-		return errors.Join(ctx.Err())
+		return ctx.Err()
 	}
 	if e, ok := errors.AsType[*api.Error](err); ok {
 		return e

@@ -4,9 +4,7 @@ package repair
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -62,31 +60,27 @@ func SnapshotID(text string) (int64, error) {
 	return id, nil
 }
 
-// Rollback is the server's action for api.RollbackPath.
-func Rollback(r *http.Request, set *sources.Set) (any, error) {
-	var request api.RollbackRequest
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-		return nil, api.Errorf(api.Invalid, "the rollback request is malformed: %w", err)
-	}
+// Rollback answers the page's Roll back button.
+func Rollback(ctx context.Context, set *sources.Set, request api.RollbackRequest) (reply api.RollbackReply, err error) {
 	id, err := SnapshotID(request.Snapshot)
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
 	expected := tableops.NoSnapshot
 	if request.ExpectCurrent != "" {
 		if expected, err = SnapshotID(request.ExpectCurrent); err != nil {
-			return nil, err
+			return reply, err
 		}
 	}
-	place, err := set.Resolve(r.Context(), request.Table)
+	place, err := set.Resolve(ctx, request.Table)
 	if err != nil {
-		return nil, err
+		return reply, err
 	}
-	table, err := open(r.Context(), place)
+	table, err := open(ctx, place)
 	if err != nil {
-		return nil, withoutCatalogText(err)
+		return reply, withoutCatalogText(err)
 	}
-	result, err := table.Rollback(r.Context(), id, tableops.RollbackOptions{ExpectCurrent: &expected})
+	result, err := table.Rollback(ctx, id, tableops.RollbackOptions{ExpectCurrent: &expected})
 	return api.RollbackReply{Changed: result.Changed}, withoutCatalogText(err)
 }
 

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -28,13 +26,16 @@ import (
 // take more, but their address bars and most chat programs do not.
 const maxLinkLength = 32_000
 
+// DefaultExpires is how long a link lasts unless it is asked otherwise.
+const DefaultExpires = "24h"
+
 // Options say what to share.
 type Options struct {
 	// View is what the link opens. Its selector chooses the snapshot.
 	View api.Link
 	// Page is where the static site is hosted.
 	Page         string
-	Expires      string // "24h" if empty
+	Expires      string // [DefaultExpires] if empty
 	WithRows     bool
 	AllSnapshots bool
 
@@ -46,32 +47,19 @@ type Options struct {
 	Upload string
 }
 
-// Action answers the page's Share button. page is the server's --page.
-func Action(page string) func(*http.Request, *sources.Set) (any, error) {
-	return func(r *http.Request, set *sources.Set) (any, error) {
-		var request api.ShareRequest
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-			return nil, api.Errorf(api.Invalid, "the request is malformed: %w", err)
-		}
-		view, err := api.ParseLink(request.Fragment)
-		if err != nil {
-			return nil, err
-		}
-		table, err := set.Open(r.Context(), view.Table)
-		if err != nil {
-			return nil, err
-		}
-		return Make(r.Context(), table, Options{
-			View: view, Page: cmp.Or(request.Page, page), Expires: request.Expires,
-			WithRows: request.WithRows, AllSnapshots: request.AllSnapshots,
-		})
+// Check finds the mistakes that show without a table.
+func (o Options) Check() error {
+	_, err := parseLife(o.Expires)
+	if err == nil && o.Page != "" {
+		_, err = parsePage(o.Page)
 	}
+	return err
 }
 
 // Make returns a link to the table that needs no server and no credentials.
 // It writes nothing anywhere unless Options.Upload is set.
 func Make(ctx context.Context, table *sources.Table, options Options) (api.Shared, error) {
-	life, err := parseLife(cmp.Or(options.Expires, "24h"))
+	life, err := parseLife(options.Expires)
 	if err != nil {
 		return api.Shared{}, err
 	}
@@ -110,8 +98,8 @@ type maker struct {
 }
 
 func parseLife(text string) (time.Duration, error) {
-	life, err := time.ParseDuration(text)
-	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+	life, err := time.ParseDuration(cmp.Or(text, DefaultExpires))
+	if days, inDays := strings.CutSuffix(text, "d"); inDays && !strings.ContainsAny(days, "hms") {
 		life, err = time.ParseDuration(days + "h")
 		life = min(life, 100_000*time.Hour) * 24
 	}

@@ -47,6 +47,7 @@ func TestWhatALinkSays(t *testing.T) {
 		{name: "no CORS rule", options: Options{Page: "https://other.test/"}, life: 24 * time.Hour, want: `"AllowedOrigins": ["https://other.test"]`},
 		{name: "a refusing store", options: Options{Page: "https://denied.test/"}, want: "refuses presigned URLs"},
 		{name: "not a time", options: Options{Expires: "tomorrow"}, want: "30m, 24h or 7d"},
+		{name: "days after hours", options: Options{Expires: "1h1d"}, want: "30m, 24h or 7d"},
 		{name: "not a page", options: Options{Page: "page.test"}, want: "not an http or https URL"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -72,7 +72,8 @@ func classify(ctx context.Context, stores *storage.Stores, arg string) (argument
 	root, dir := store.SplitRoot(location)
 	switch {
 	case len(entries) == 0 && dir != "" && exists(location) == nil:
-		return argument{location, aFile}, nil
+		_, err := at(arg, location, true, stores, nil).Open(ctx) // its name does not say that it is metadata
+		return argument{location, aFile}, err
 	case err != nil:
 		return argument{}, err
 	case slices.ContainsFunc(entries, source.MarksOtherFormat), len(entries) == 0 && root != "" && dir != "":

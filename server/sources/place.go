@@ -8,6 +8,9 @@ package sources
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -125,6 +128,10 @@ func Find(ctx context.Context, table string, options Options) (*Place, error) {
 	if err != nil {
 		return nil, err
 	}
+	if looksLikeName(table) {
+		return nil, api.Errorf(api.NotFound, "there is no such folder or file").In(location).
+			Try("Check the path. If %s is a name in a catalog, add --catalog.", table)
+	}
 	if _, query := store.Literal(table); query != "" {
 		driver, location := remote.Lone(stores.Fetcher(), table)
 		return granted(location, nil, driver, stores, nil), nil
@@ -204,6 +211,15 @@ func splitName(name string, catalog *catalogs.Catalog) ([]string, error) {
 		return strings.Split(strings.TrimRight(name, "/"), "/"), nil
 	}
 	return catalogs.SplitName(name)
+}
+
+// looksLikeName reports a namespace.table that is no path on disk.
+func looksLikeName(table string) bool {
+	if !strings.Contains(table, ".") || strings.ContainsAny(table, `/\`) || source.NamesFile(table) {
+		return false
+	}
+	_, err := os.Lstat(table)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func isLocation(name string) bool { return storage.IsURL(name) || storage.IsLocal(name) }

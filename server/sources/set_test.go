@@ -87,6 +87,7 @@ func TestSourcesThatAreRefused(t *testing.T) {
 	}{
 		{dir + "/absent", api.NotFound, dir + "/absent"},
 		{dir + "/absent.metadata.json", api.NotFound, "absent.metadata.json"},
+		{testservices.Folder(t, map[string][]byte{"rows.csv": []byte("a,b")}) + "/rows.csv", api.Corrupt, "not a readable Iceberg metadata file"},
 		{dir + "/delta", api.NotATable, "Delta"},
 		{host.URL + "/catalog", api.NotFound, "--catalog"},
 		{host.URL + "/v1.metadata.json?sig=" + testservices.Secret, api.Invalid, "presigned URL"},

@@ -146,8 +146,21 @@ func (b *gcsBucket) open(ctx context.Context, key string, offset, length int64) 
 	}}), key, offset, length)
 	if err != nil {
 		stop(err)
+		return nil, err
 	}
-	return object, err
+	object.ReadCloser = stopOnClose{object.ReadCloser, stop}
+	return object, nil
+}
+
+// stopOnClose ends a read's context, which its parent would otherwise hold on to.
+type stopOnClose struct {
+	io.ReadCloser
+	stop context.CancelCauseFunc
+}
+
+func (s stopOnClose) Close() error {
+	defer s.stop(nil)
+	return s.ReadCloser.Close()
 }
 
 // iamKeyLife is how long Google promises to keep a key that it signs with.
