@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -20,7 +21,7 @@ func newDiffCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpDiff, &cobra.Command{
 		Use:   "diff TABLE FROM TO",
 		Short: "Print the rows that differ between two snapshots",
-		Long:  "Print the net row changes between two snapshots, each an id or a ref. Both are read under TO's schema.",
+		Long:  "Print the net row changes between two snapshots, each an id or a ref. Both are read\nunder TO's schema.",
 		Example: `  bergscope diff ./orders week-10-close main
   bergscope diff ./orders 1873078420982247986 5034607846098575808 --key order_id`,
 		Args: arguments("TABLE", "FROM", "TO"),
@@ -28,10 +29,9 @@ func newDiffCommand(e *env) *cobra.Command {
 	q.operands = []*string{&q.request.From, &q.request.To}
 	q.addRowFlags(compareUsage, "the rows to compare")
 	addListFlag(q.cmd, &q.request.Key, "key", keyUsage)
-	q.cmd.Flags().StringVar(&q.request.Schema, "schema", "", "read both under the schema with this `id`")
+	addFilledFlag(q.cmd, &q.request.Schema, "schema", "read both under the schema with this `id`")
 	onlyTotals := q.cmd.Flags().Bool("totals", false, "print only how many rows were inserted, deleted and updated, and how often each column changed")
-	q.cmd.MarkFlagsMutuallyExclusive("totals", "count")
-	q.cmd.MarkFlagsMutuallyExclusive("totals", "limit")
+	exclude(q.cmd, "totals", "count", "limit")
 	q.body = func(ctx context.Context, table *inspectcore.Table) error {
 		q.request = q.request.WithArgs(api.ChangeArgs{Totals: *onlyTotals})
 		if *q.format == tableFormat && !*onlyTotals && !q.request.Count && q.request.Limit == nil {
@@ -72,14 +72,14 @@ func newBlameCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpBlame, &cobra.Command{
 		Use:     "blame TABLE --where EXPR",
 		Short:   "Print each commit that changed the matching rows",
-		Long:    "Print each change to the matching rows along the current snapshot's ancestry, oldest first.",
+		Long:    "Print each change to the matching rows along the ancestry of the current or the\nselected snapshot, oldest first.",
 		Example: `  bergscope blame ./orders --where "order_id = 11840" --key order_id`,
 		Args:    arguments("TABLE"),
 	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
 	q.addRowFlags(compareUsage, "the rows to follow")
 	addListFlag(q.cmd, &q.request.Key, "key", keyUsage)
-	_ = q.cmd.MarkFlagRequired("where") // fails only for a flag that does not exist
+	q.requireWhere()
 	details := q.cmd.Flags().Bool("details", false, "add each commit's time, operation, engine and job, as the table format always does")
 	q.cmd.PreRun = func(*cobra.Command, []string) {
 		q.request = q.request.WithArgs(api.ChangeArgs{Details: *details || *q.format == tableFormat})
@@ -99,6 +99,15 @@ from the partition, found by name mapping, filled from a default, or is absent.`
 	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
 	q.addRowFlags("explain only these `columns`", "the rows to explain")
-	_ = q.cmd.MarkFlagRequired("where") // fails only for a flag that does not exist
+	q.requireWhere()
 	return q.cmd
+}
+
+func (q *query) requireWhere() {
+	q.cmd.Args = cobra.MatchAll(q.cmd.Args, func(cmd *cobra.Command, _ []string) error {
+		if q.request.Where == "" {
+			return errors.New(cmd.Name() + ` needs --where to say which rows, as in --where "id = 42"`)
+		}
+		return nil
+	})
 }

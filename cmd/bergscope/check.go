@@ -77,5 +77,5 @@ func (q *query) startCheck(ctx context.Context, name string) (check.Batches, err
 	if !query.AllSnapshots {
 		query.Selector = place.Pin(q.request).Selector
 	}
-	return check.Start(ctx, table.Table.Table, query)
+	return check.Start(ctx, table.Source(), query)
 }

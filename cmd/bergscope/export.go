@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/server/site"
 	"github.com/bergscope/bergscope/server/sources"
-	"github.com/bergscope/bergscope/tableops/demo"
+	"github.com/bergscope/bergscope/server/storage"
 	"github.com/bergscope/bergscope/web"
 )
 
@@ -36,17 +38,7 @@ it did not write.`,
 		Example: `  bergscope export public
   bergscope export incident-42 s3://lake/warehouse/orders --with-rows --as-of "2026-03-16 09:30"
   bergscope export public --demo`,
-		Args: func(_ *cobra.Command, args []string) error {
-			switch {
-			case len(args) == 0:
-				return errors.New("export needs DIR")
-			case x.copy.AllSnapshots && !x.copy.WithRows:
-				return errors.New("--all-snapshots goes with --with-rows; the metadata of every snapshot is always copied")
-			case len(args) == 1 && !x.demo && (x.copy.WithRows || x.copy.Selector != api.Selector{}):
-				return errors.New("export needs a TABLE after DIR to copy rows or choose a snapshot")
-			}
-			return nil
-		},
+		Args: func(_ *cobra.Command, args []string) error { return x.checkUsage(args) },
 		RunE: func(cmd *cobra.Command, args []string) error { return x.run(cmd.Context(), args[0], args[1:]) },
 	}
 	addSourceFlags(cmd, &x.source)
@@ -55,6 +47,34 @@ it did not write.`,
 	cmd.Flags().BoolVar(&x.copy.AllSnapshots, "all-snapshots", false, "with --with-rows, copy those of every snapshot")
 	cmd.Flags().BoolVar(&x.demo, "demo", false, "add the demo table, with all of its rows")
 	return cmd
+}
+
+func (x *export) checkUsage(args []string) error {
+	switch {
+	case len(args) == 0 || args[0] == "":
+		return errors.New("export needs DIR")
+	case storage.IsURL(args[0]):
+		return errors.New("DIR comes first, and is a folder on this machine, not a URL")
+	case isTableOrFile(args[0]):
+		return fmt.Errorf("%s is a table or a file; DIR comes first, and is the folder to write the site to", args[0])
+	case x.copy.AllSnapshots && !x.copy.WithRows:
+		return errors.New("--all-snapshots goes with --with-rows; the metadata of every snapshot is always copied")
+	case len(args) > 1:
+	case x.source.Catalog != "":
+		return errors.New("export needs the names of the catalog's tables after DIR")
+	case x.copy.WithRows && !x.demo || x.copy.Selector != api.Selector{}:
+		return errors.New("export needs a TABLE after DIR to copy rows or choose a snapshot")
+	}
+	return nil
+}
+
+// isTableOrFile spots a TABLE in the place of DIR.
+func isTableOrFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return err == nil
+	}
+	found, _ := fs.Glob(os.DirFS(path), "metadata/*.metadata.json*") // the pattern is sound
+	return len(found) > 0
 }
 
 func (x *export) run(ctx context.Context, dir string, names []string) error {
@@ -71,12 +91,12 @@ func (x *export) run(ctx context.Context, dir string, names []string) error {
 		tables = append(tables, table)
 	}
 	if x.demo {
-		scratch, err := os.MkdirTemp("", "bergscope-demo-")
+		location, remove, err := writeDemo(ctx)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		table, err := openDemo(ctx, scratch)
+		defer remove()
+		table, err := sources.Open(ctx, location, sources.Options{})
 		if err != nil {
 			return err
 		}
@@ -98,12 +118,4 @@ func (x *export) run(ctx context.Context, dir string, names []string) error {
 	}
 	x.status.Line("Put the folder on any static host. Browsers do not run it from a file: URL.")
 	return nil
-}
-
-func openDemo(ctx context.Context, dir string) (*sources.Table, error) {
-	location, err := demo.Write(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	return sources.Open(ctx, location, sources.Options{})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,10 +21,23 @@ func arguments(names ...string) cobra.PositionalArgs {
 			return fmt.Errorf("%s needs %s", cmd.Name(), strings.Join(names[len(args):], " and "))
 		}
 		if len(args) > len(names) {
-			return fmt.Errorf("%s takes %s, and was given %d arguments", cmd.Name(), strings.Join(names, " "), len(args))
+			return fmt.Errorf("%s takes %s, and was given %d arguments; a value with spaces needs quotes", cmd.Name(), strings.Join(names, " "), len(args))
+		}
+		if at := slices.Index(args, ""); at >= 0 {
+			return fmt.Errorf("%s is empty", names[at])
 		}
 		return nil
 	}
+}
+
+// exclude refuses the flag called name beside any of the others.
+func exclude(cmd *cobra.Command, name string, others ...string) {
+	cmd.Args = cobra.MatchAll(cmd.Args, func(cmd *cobra.Command, _ []string) error {
+		if at := slices.IndexFunc(others, cmd.Flags().Changed); at >= 0 && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s and --%s do not go together", name, others[at])
+		}
+		return nil
+	})
 }
 
 // unfold puts cobra's suggestions on the line of its message.
@@ -43,10 +57,32 @@ func addSourceFlags(cmd *cobra.Command, options *sources.Options) {
 
 // addSelectorFlags adds the flags that choose a snapshot.
 func addSelectorFlags(cmd *cobra.Command, selector *api.Selector) {
-	cmd.Flags().StringVar(&selector.Snapshot, "snapshot", "", "the snapshot with this `id`")
-	cmd.Flags().StringVar(&selector.Ref, "ref", "", "the snapshot of the branch or tag with this `name`")
-	cmd.Flags().StringVar(&selector.AsOf, "as-of", "", "the snapshot that was current at this `time`: ISO 8601, UTC by default, or epoch milliseconds")
-	cmd.Flags().StringVar(&selector.Schema, "schema", "", "read under the schema with this `id`")
+	addFilledFlag(cmd, &selector.Snapshot, "snapshot", "the snapshot with this `id`")
+	addFilledFlag(cmd, &selector.Ref, "ref", "the snapshot of the branch or tag with this `name`")
+	addFilledFlag(cmd, &selector.AsOf, "as-of", "the snapshot that was current at this `time`: ISO 8601, UTC by default, or epoch milliseconds")
+	addFilledFlag(cmd, &selector.Schema, "schema", "read under the schema with this `id`")
+}
+
+// addFilledFlag adds a flag that cannot be empty, so that a script's unset
+// variable does not quietly choose the default.
+func addFilledFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) error {
+		if *value = text; text == "" {
+			return errors.New("give a value, or leave the flag out")
+		}
+		return nil
+	})
+}
+
+// addWhereFlag adds --where. A second one would quietly replace the first.
+func addWhereFlag(cmd *cobra.Command, where *string, usage string) {
+	cmd.Flags().Func("where", usage+": a `condition` written as in SQL's WHERE", func(text string) error {
+		if *where != "" {
+			return errors.New("give it once, and join the conditions with AND or OR")
+		}
+		*where = text
+		return nil
+	})
 }
 
 const tableFormat = "table"
@@ -97,7 +133,7 @@ func addLimitFlags(cmd *cobra.Command, request *api.Request) {
 	cmd.Flags().Func("limit", "stop after `N` records", func(text string) error {
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil || n < 0 {
-			return fmt.Errorf("give a whole number, 0 or more")
+			return errors.New("give a whole number, 0 or more")
 		}
 		request.Limit = &n
 		return nil

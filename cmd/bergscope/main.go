@@ -4,12 +4,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -53,14 +56,11 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addBuiltIns(root)
 
 	// Whatever fails before a command starts is a fault in how it was called.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		started = err == nil
-		return err
-	}
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := execute(progress.Observe(ctx, progress.Observer{Step: status.Step, Note: status.Note}), root)
 	status.Clear()
 	switch {
@@ -84,14 +84,14 @@ func execute(ctx context.Context, root *cobra.Command) (cmd *cobra.Command, err 
 	return root.ExecuteContextC(ctx)
 }
 
+const tableHelp = `TABLE is a table's folder or metadata file, on disk or at an s3://, gs://, azblob://
+or https:// URL; namespace.table with --catalog; or a share link.`
+
 func newRoot(e *env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bergscope",
 		Short: "Explore Apache Iceberg tables: what changed, when, and why a value is wrong",
-		Long: `Bergscope explores Apache Iceberg tables: what changed, when, and why a value is wrong.
-
-TABLE is a table's folder or metadata file, on disk or at an s3://, gs://, azblob://
-or https:// URL; namespace.table with --catalog; or a share link.`,
+		Long:  "Bergscope explores Apache Iceberg tables: what changed, when, and why a value is wrong.\n\n" + tableHelp,
 		Example: `  bergscope serve                          open the demo table in a browser
   bergscope serve s3://lake/warehouse      open your own
   bergscope log s3://lake/warehouse/orders
@@ -115,10 +115,33 @@ or https:// URL; namespace.table with --catalog; or a share link.`,
 		for _, newCommand := range group.commands {
 			cmd := newCommand(e)
 			cmd.GroupID = group.title
+			if strings.Contains(cmd.Use, "TABLE") && !strings.Contains(cmd.Long, "TABLE is") {
+				cmd.Long = cmp.Or(cmd.Long, cmd.Short+".") + "\n\n" + tableHelp
+			}
 			root.AddCommand(cmd)
 		}
 	}
 	return root
+}
+
+// addBuiltIns adds cobra's own commands, made to refuse a word that they do not
+// know: they would print help and succeed.
+func addBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				if _, _, err := root.Find(args); err != nil {
+					return fmt.Errorf("there is no help on that: %w", err)
+				}
+				return nil
+			}
+		}
+	}
 }
 
 func programVersion() string {

@@ -44,9 +44,8 @@ func newQuery(e *env, op api.Op, cmd *cobra.Command) *query {
 // addRowFlags adds the flags that say which records and columns are meant.
 func (q *query) addRowFlags(selectUsage, whereUsage string) {
 	addListFlag(q.cmd, &q.request.Select, "select", selectUsage)
-	flags := q.cmd.Flags()
-	flags.StringVar(&q.request.Where, "where", "", whereUsage+": a `condition` written as in SQL's WHERE")
-	flags.BoolVar(&q.request.IgnoreCase, "ignore-case", false, "match column names in any letter case")
+	addWhereFlag(q.cmd, &q.request.Where, whereUsage)
+	q.cmd.Flags().BoolVar(&q.request.IgnoreCase, "ignore-case", false, "match column names in any letter case")
 	addLimitFlags(q.cmd, &q.request)
 }
 

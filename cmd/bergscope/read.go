@@ -27,7 +27,7 @@ _row_id and _last_updated_sequence_number.`,
 	q.addRowFlags("these `columns`, in this order: a,b.c", "the rows to keep")
 	addCastFlag(q.cmd, &q.request)
 	q.cmd.Flags().StringVar(&q.request.OrderBy, "order-by", "", orderByUsage)
-	q.cmd.Flags().StringVar(&q.request.Shard, "shard", "", "read share `I/N` of the table, I from 0, so that N copies read each row once")
+	addFilledFlag(q.cmd, &q.request.Shard, "shard", "read share `I/N` of the table, I from 0, so that N copies read each row once")
 	return q.cmd
 }
 
@@ -69,8 +69,8 @@ func newSchemaCommand(e *env) *cobra.Command {
 		Args: arguments("TABLE"),
 	})
 	addSelectorFlags(q.cmd, &q.request.Selector)
-	q.cmd.Flags().StringVar(&q.request.From, "from", "", "print the net changes since the schema with this `id`")
-	q.cmd.Flags().StringVar(&q.request.To, "to", "", "up to the schema with this `id` (default: the selected one)")
+	addFilledFlag(q.cmd, &q.request.From, "from", "print the net changes since the schema with this `id`")
+	addFilledFlag(q.cmd, &q.request.To, "to", "up to the schema with this `id` (default: the selected one)")
 	return q.cmd
 }
 
@@ -78,7 +78,7 @@ func newLineageCommand(e *env) *cobra.Command {
 	q := newQuery(e, api.OpLineage, &cobra.Command{
 		Use:   "lineage TABLE FIELD",
 		Short: "Print every change of one field",
-		Long:  "Print every change of one field, oldest first. FIELD is a field id, or a dotted name that it has or had.",
+		Long:  "Print every change of one field, oldest first. FIELD is a field id, or a dotted name\nthat it has or had.",
 		Example: `  bergscope lineage ./orders total
   bergscope lineage ./orders shipping.carrier`,
 		Args: arguments("TABLE", "FIELD"),

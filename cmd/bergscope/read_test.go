@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bergscope/bergscope/internal/testenv"
+	"github.com/bergscope/bergscope/internal/testservices"
 )
 
 type outcome struct {
@@ -134,6 +135,22 @@ func TestExitStatusTellsFailureFromWrongUsage(t *testing.T) {
 		{[]string{"rows", dir, "--limit", "-1"}, exitUsage, "0 or more"},
 		{[]string{"rows", dir, "--ref", "a", "--snapshot", "1"}, exitUsage, "more than one"},
 		{[]string{"blame", dir}, exitUsage, "where"},
+		{[]string{"help", "lgo"}, exitUsage, "did you mean log"},
+		{[]string{"completion", "bsh"}, exitUsage, `"bsh"`},
+		{[]string{"rows", dir, "--snapshot", ""}, exitUsage, "give a value"},
+		{[]string{"rows", dir, "--where", "b > 1", "--where", "b < 3"}, exitUsage, "AND"},
+		{[]string{"rows", dir, "--where", "b", ">", "1"}, exitUsage, "needs quotes"},
+		{[]string{"diff", dir, "", "main"}, exitUsage, "FROM is empty"},
+		{[]string{"diff", dir, "1", "2", "--totals", "--limit", "1"}, exitUsage, "--totals and --limit"},
+		{[]string{"export"}, exitUsage, "needs DIR"},
+		{[]string{"export", testservices.Folder(t, map[string][]byte{"metadata/v1.metadata.json": nil})}, exitUsage, "DIR comes first"},
+		{[]string{"export", filepath.Join(dir, "v1.metadata.json")}, exitUsage, "DIR comes first"},
+		{[]string{"export", "s3://lake/orders"}, exitUsage, "not a URL"},
+		{[]string{"export", t.TempDir(), "--catalog", dir}, exitUsage, "names of the catalog's tables"},
+		{[]string{"export", t.TempDir(), "--demo", "--ref", "main"}, exitUsage, "needs a TABLE"},
+		{[]string{"share", filepath.Join(dir, "absent"), "--expires", "1w"}, exitUsage, "24h or 7d"},
+		{[]string{"serve", dir, "--url-lifetime", "200h"}, exitUsage, "168h"},
+		{[]string{"log", "sales.orders"}, exitFailure, "add --catalog"},
 		{[]string{"rows", dir, "--snapshot", "1"}, exitFailure, "no snapshot 1"},
 		{[]string{"lineage", dir, "z"}, exitFailure, `"z"`},
 		{[]string{"log", filepath.Join(dir, "absent")}, exitFailure, "no such folder"},

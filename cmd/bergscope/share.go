@@ -38,23 +38,25 @@ share file, which you place beside the site or have uploaded with --upload.`,
 	addSelectorFlags(cmd, &options.View.Selector)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Page, "page", "", "the `URL` where the static site is hosted")
-	flags.StringVar(&options.Expires, "expires", "24h", "how long the link lasts: a `time` such as 30m, 24h or 7d")
+	flags.StringVar(&options.Expires, "expires", sharing.DefaultExpires, "how long the link lasts: a `time` such as 30m, 24h or 7d")
 	flags.BoolVar(&options.WithRows, "with-rows", false, "also grant the snapshot's data and delete files")
 	flags.BoolVar(&options.AllSnapshots, "all-snapshots", false, "grant the files of every snapshot, not only the selected one")
 	flags.StringVar((*string)(&options.View.View), "view", "timeline", "the `view` to open: timeline, overview, schema, rows, scan, files…")
-	flags.StringVar(&options.View.Where, "where", "", "the view's filter: a `condition` written as in SQL's WHERE")
+	addWhereFlag(cmd, &options.View.Where, "the view's filter")
 	flags.StringVar(&options.View.Select, "select", "", "the view's `columns`")
 	flags.StringVar(&options.View.Name, "name", "", "the metadata `table` of the scan view")
 	flags.StringVar(&options.View.Field, "field", "", "the `field` of the field view")
 	flags.StringVar(&file, "file", "", "write a share file to this `path`, however few the URLs")
 	flags.StringVar(&options.FileURL, "file-url", "", "the `URL` where you will place the share file, or of its folder if it ends in / (default: beside the page)")
 	flags.StringVar(&options.Upload, "upload", "", "upload the share file, if one is needed, to this `folder` of a store")
-	cmd.MarkFlagsMutuallyExclusive("upload", "file")
-	cmd.MarkFlagsMutuallyExclusive("upload", "file-url")
+	exclude(cmd, "upload", "file", "file-url")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if _, err := api.ParseLink(options.View.Fragment()); err != nil {
 			return api.Errorf(api.Invalid, "there is no view %q", options.View.View).Try("%s", api.AsError(err).Next)
+		}
+		if err := options.Check(); err != nil {
+			return err
 		}
 		if file != "" {
 			options.FileName = filepath.Base(file)
