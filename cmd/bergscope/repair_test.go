@@ -78,6 +78,7 @@ func TestRepairingTheDemo(t *testing.T) {
 	callWithInput(t, `{"order_id": 11840, "gift": true}`, "upsert", orders, "-").expect(t, exitFailure, "line 1", `"gift"`, "--ignore-unknown")
 	callWithInput(t, `{"order_id": 11840, "gift": true}`, "upsert", orders, "-", "--ignore-unknown", "--format", "jsonl").expect(t, 0, `{"rows":"1",`)
 	call(t, "upsert", orders, corrected, "--batch-rows", "0").expect(t, exitUsage, "positive")
+	call(t, "upsert", orders, corrected, "--key", "").expect(t, exitUsage, "--key is empty")
 	call(t, "upsert", orders, corrected+".gone").expect(t, exitFailure, "no such file")
 	call(t, "rollback", orders, "yesterday").expect(t, exitUsage, "not a snapshot id")
 	call(t, "rollback", orders, "42").expect(t, exitFailure, "no snapshot 42")

@@ -48,6 +48,9 @@ TABLE is in a REST catalog, or is a Hadoop table on local disk.`,
 	flags.StringVar(&options.Spaces, "spaces", "", "the `way` to treat spaces around an unquoted string in CSV: keep or trim")
 	flags.StringVar(&options.Encoding, "encoding", "", "the `name` of a text file's encoding, such as windows-1252 (default UTF-8)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if flags.Changed("key") && len(options.Key) == 0 {
+			return api.Errorf(api.Invalid, "--key is empty").Try("Name its columns, or leave it out to use the table's identifier fields.")
+		}
 		if err := e.refuseBinary(f); err != nil {
 			return err
 		}
