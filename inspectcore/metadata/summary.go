@@ -16,9 +16,9 @@ type Summary []api.Property
 
 // Get returns the value of a key, or "".
 func (s Summary) Get(key string) string {
-	for _, v := range slices.Backward(s) {
-		if v.Key == key {
-			return v.Value
+	for i := range s { // from the end, without the copying of slices.Backward
+		if p := &s[len(s)-1-i]; p.Key == key {
+			return p.Value
 		}
 	}
 	return ""
