@@ -167,7 +167,10 @@ func keyButton(p *page, key []string, fields []api.Field) ui.Node {
 
 // commitChanges is the part of the timeline's drawer that shows the selected
 // commit's row changes. The timeline keeps one.
-type commitChanges struct{ diff rowDiff }
+type commitChanges struct {
+	diff  rowDiff
+	debut ui.Debut // a held key passes commits without reading them
+}
 
 // rowsComparedUnasked bounds what browsing the timeline reads of a rewrite.
 const rowsComparedUnasked = 200_000
@@ -186,6 +189,9 @@ func (c *commitChanges) render(p *page, snapshotID, parentID string) ui.Node {
 	}
 	if rewritten := total(commit.DeletedRecords, commit.AddedDeletes); rewritten != nil && *rewritten > rowsComparedUnasked {
 		return ui.Section(title, ui.Div("row", ui.Span("muted", "It rewrote or deleted "+api.Plural(*rewritten, "row")+", which takes a while to compare."), open))
+	}
+	if !c.debut.Over(&p.Screen, snapshotID) {
+		return ui.Section(title, loading())
 	}
 	request.Key = identifierNames(end.Value.Fields)
 	totals := request

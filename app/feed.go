@@ -34,6 +34,7 @@ type feed struct {
 	loaded  int64
 	done    bool
 	debut   ui.Debut // reading on would hold up the first rows
+	onward  ui.Debut // and reading ahead, those that were scrolled to
 	notes   []string
 	err     error // of the rows that this frame wants, or will next
 }
@@ -162,14 +163,14 @@ func (f *feed) cover(p *page, first, end int) (ready bool) {
 	for index := from; index <= to; index++ {
 		ready = f.fetch(p, index, blockRows, false) && ready
 	}
-	if !ready || !f.debut.Over(&p.Screen) {
+	if !ready || !f.debut.Over(&p.Screen, nil) {
 		return ready
 	}
 	if next := int64(to+1) * blockRows; !f.done || next < f.matched {
 		atEnd := int64(end) >= f.matched // the user is waiting for more rows
 		f.fetch(p, to+1, blockRows, !atEnd)
 	}
-	if ahead := int64((end+readAhead/2)/readAhead+1) * readAhead; !f.done && f.matched < ahead {
+	if ahead := int64((end+readAhead/2)/readAhead+1) * readAhead; !f.done && f.matched < ahead && f.onward.Over(&p.Screen, ahead) {
 		if f.ask(p, api.WindowQuery{Offset: ahead}, true).Ready() {
 			p.Post(nil)
 		}
@@ -207,7 +208,7 @@ func (f *feed) finish(p *page) {
 	if asItComes && !f.done && f.size(0) < blockRows {
 		f.fetch(p, 0, f.size(0)+1, false)
 	}
-	if f.done || asItComes && (f.size(0) < blockRows || !f.debut.Over(&p.Screen)) {
+	if f.done || asItComes && (f.size(0) < blockRows || !f.debut.Over(&p.Screen, nil)) {
 		return
 	}
 	a := f.ask(p, api.WindowQuery{ToEnd: true}, false)

@@ -41,9 +41,6 @@ type job struct {
 // Ready reports whether the job has ended well.
 func (j *job) Ready() bool { return !j.running && j.Err == nil }
 
-// isDue reports whether the job should end before a frame could be painted.
-func (j *job) isDue() bool { return j.quick && time.Since(j.started) < ui.LongestHold }
-
 // An answer is a job and its result.
 type answer[T any] struct {
 	*job
@@ -175,6 +172,16 @@ func (p *page) forget(key string) {
 	delete(p.jobs, key)
 }
 
+// answerIsDue reports whether the frame awaits a job that should end before it could be painted.
+func (p *page) answerIsDue() bool {
+	for _, known := range p.jobs {
+		if j := known.state(); j.running && j.quick && !j.quiet && (j.named || j.action) && time.Since(j.started) < ui.LongestHold {
+			return true
+		}
+	}
+	return false
+}
+
 // sweep ends a frame: it forgets the jobs that the frame did not name, and
 // returns those that the user is waiting for, oldest first.
 func (p *page) sweep() (awaited []*job) {
@@ -184,9 +191,6 @@ func (p *page) sweep() (awaited []*job) {
 			p.forget(key)
 		case j.running && !j.quiet:
 			awaited = append(awaited, j)
-			fallthrough
-		default:
-			j.named = false
 		}
 	}
 	slices.SortFunc(awaited, func(a, b *job) int { return a.started.Compare(b.started) })
@@ -245,6 +249,8 @@ func (p *page) errorButton(label string, err error) ui.Node {
 		p.Dialog(label, func() ui.Node { return p.Error(err, func() { p.Close(); p.retry() }) })
 	}).Class("change").Aria("haspopup", "dialog")
 }
+
+func loading() ui.Node { return ui.Div("loading", ui.Text("Loading…")) }
 
 func progressText(progress api.Progress) string {
 	switch {

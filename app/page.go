@@ -10,7 +10,6 @@ package app
 import (
 	"context"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/bergscope/bergscope/app/client"
@@ -81,29 +80,30 @@ func newPage(engine *client.Client) *page {
 }
 
 func (p *page) render() ui.Node {
-	var awaited []*job
-	return p.Frame(func() (tree ui.Node, due bool) {
-		tree, awaited = p.draw()
-		return tree, slices.ContainsFunc(awaited, (*job).isDue)
-	}, func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
-}
-
-// draw builds the whole page, and returns the jobs that it is waiting for.
-func (p *page) draw() (tree ui.Node, awaited []*job) {
+	for _, known := range p.jobs {
+		known.state().named = false
+	}
 	p.site = p.load("site", p.client.Site)
 	if link, ok := p.onlyTable(); ok && p.linkErr == nil {
 		p.replace(link)
 	}
 	p.drawer.content = nil
 	content := p.guarded(p.drawContent)
+	if p.answerIsDue() {
+		if shown, held := p.Held(); held {
+			setBusy(true)
+			return shown
+		}
+	}
 	navigator := p.guarded(p.drawNavigator)
 	top := p.guarded(p.drawTopBar)
 	overlays := p.guarded(p.Overlays)
-	awaited = p.sweep()
-	return ui.Div("app", top, navigator,
+	awaited := p.sweep()
+	tree := ui.Div("app", top, navigator,
 		ui.El("main", "", p.drawTabs(), p.drawBanners(), ui.Keyed(p.viewID, ui.Pane(content).Class("view")), p.drawer.draw(p)).
 			Aria("busy", true).TabIndex(-1), // setBusy has the last word
-		p.drawStatusLine(awaited), overlays), awaited
+		p.drawStatusLine(awaited), overlays)
+	return p.Show(tree, func(settled bool) { setBusy(len(awaited) > 0 || !settled) })
 }
 
 // guarded keeps a fault in one pane from taking the page with it.

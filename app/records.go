@@ -64,7 +64,7 @@ func (r *records) render(p *page, l listing) ui.Node {
 	case f.err != nil && !f.started():
 		return ui.Pane(ui.Notes(f.notes), nil, p.failure(f.err, l.Mend))
 	case r.shown == nil || !r.shown.started():
-		return ui.Pane(ui.Notes(f.notes), nil, ui.Div("loading", ui.Text("Loading…")))
+		return ui.Pane(ui.Notes(f.notes), nil, loading())
 	}
 
 	table := r.table(p, l)

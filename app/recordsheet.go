@@ -25,6 +25,7 @@ type recordSheet struct {
 	followed string // the keys that the grid's cursor was last moved to
 	cell     *chosenCell
 	values   ui.Memo
+	debut    ui.Debut // a held key passes cells without reading their files
 }
 
 // withoutCell returns the link with no cell open, for a change of the rows.
@@ -107,7 +108,7 @@ func (r *records) drawSheet(p *page, number int) {
 		filter = ui.Link(withoutCell(p.link).With("where", both(p.link.Where, value.Match)), "button", ui.Icon("filter"), ui.Text("Filter by this value"))
 	}
 	if cell.Request.Op == api.OpRows {
-		why = drawWhy(p, *cell)
+		why = drawWhy(p, *cell, &r.sheet.debut)
 	}
 	sheet.Heading = append(sheet.Heading, blame, filter, drawReferent(p, cell.Request.Op, column.Name, value),
 		ui.Button("Copy row", func() { p.Copy("Row", rowJSON(*cell)) }))

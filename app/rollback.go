@@ -32,7 +32,7 @@ func confirmRollback(p *page, snapshotID string) {
 
 func (d *rollbackDialog) render(p *page) ui.Node {
 	if p.table == nil || p.overview == nil {
-		return ui.Div("loading", ui.Text("Loading…"))
+		return loading()
 	}
 	changes, compared := d.drawChanges(p)
 	return ui.Div("stack rollback",

@@ -54,7 +54,7 @@ func (v *timelineView) cover(p *page, first, end int, failed *error) bool {
 	if v.blocks[from] == nil || v.blocks[to] == nil {
 		return false
 	}
-	if !v.debut.Over(&p.Screen) {
+	if !v.debut.Over(&p.Screen, nil) {
 		return true
 	}
 	// These marks need the manifest lists, and the timeline stands without them.

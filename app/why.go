@@ -12,22 +12,33 @@ import (
 const whyTitle = "Why this value"
 
 // drawWhy draws the drawer's section that says where a cell's value came from.
-func drawWhy(p *page, cell chosenCell) ui.Node {
+func drawWhy(p *page, cell chosenCell, debut *ui.Debut) ui.Node {
 	request := api.Request{Op: api.OpOrigin, Selector: cell.Request.Selector, Field: cell.Columns[cell.Column].Name}
 	_, ownFile := fieldNamed(p.overview.Fields, "_file")
 	if _, ownPos := fieldNamed(p.overview.Fields, "_pos"); ownFile || ownPos {
 		return ui.Section(whyTitle, ui.Span("muted", "The table's own _file or _pos column hides where its rows lie."))
 	}
-	place := placeOf(p, cell)
+	places, key := p.result(placesRequest(cell))
+	if !debut.Over(&p.Screen, [2]int64{cell.Index, int64(cell.Column)}) {
+		return ui.Section(whyTitle, loading())
+	}
+	place := p.load(p.tableKey(key, "place", cell.Index), func(ctx context.Context) (api.OriginArgs, error) {
+		values, err := places.Record(ctx, cell.Index)
+		if err != nil {
+			return api.OriginArgs{}, err
+		}
+		pos, err := strconv.ParseInt(values[1].Text, 10, 64)
+		return api.OriginArgs{File: values[0].Text, Pos: pos}, err
+	})
 	if waiting := p.pending(place); waiting != nil {
 		return ui.Section(whyTitle, waiting)
 	}
 	return drawOrigin(p, p.ask[api.Origin](request.WithArgs(place.Value)), request.Selector)
 }
 
-// placeOf finds a row's file and position by asking for the same rows again
-// with just those two columns, so that the grid itself need not carry them.
-func placeOf(p *page, cell chosenCell) *answer[api.OriginArgs] {
+// placesRequest asks for the same rows again with just their files and
+// positions, so that the grid itself need not carry them.
+func placesRequest(cell chosenCell) api.Request {
 	request := cell.Request
 	request.Select = []string{"_file", "_pos"}
 	if request.OrderBy == "" {
@@ -39,15 +50,7 @@ func placeOf(p *page, cell chosenCell) *answer[api.OriginArgs] {
 			}
 		}
 	}
-	result, key := p.result(request)
-	return p.load(p.tableKey(key, "place", cell.Index), func(ctx context.Context) (api.OriginArgs, error) {
-		values, err := result.Record(ctx, cell.Index)
-		if err != nil {
-			return api.OriginArgs{}, err
-		}
-		pos, err := strconv.ParseInt(values[1].Text, 10, 64)
-		return api.OriginArgs{File: values[0].Text, Pos: pos}, err
-	})
+	return request
 }
 
 // originLabel puts Origin.How in a few words, and tints a value that the file does not hold.

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"runtime"
+	"runtime/metrics"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -10,7 +12,7 @@ const (
 	// LongestHold is how long the document waits for an answer that is due.
 	LongestHold = 60 * time.Millisecond
 	// paintTime is about how long the browser takes to show a new view.
-	paintTime = 30 * time.Millisecond
+	paintTime = 20 * time.Millisecond
 )
 
 // frames is the state of a screen's drawing.
@@ -18,22 +20,26 @@ type frames struct {
 	shown         Node
 	before, after []func()
 	again         bool
+	coming        int // frames that have been asked for
+	collector     *time.Timer
 
 	heldSince time.Time
 	release   *time.Timer
 }
 
-// Frame returns the tree for the root component to show. While build says that
-// an answer is due, that stays the last one: laying out and painting a frame
-// that is about to be replaced would only delay its successor. drawn hears
-// whether the document is up to date, with no further frame to come.
-func (s *Screen) Frame(build func() (tree Node, due bool), drawn func(settled bool)) Node {
-	s.again = false
-	tree, due := build()
-	if due && s.hold() {
-		drawn(false)
-		return s.shown
+// Held returns the tree that is in the document, if that may stay for now.
+// Call it while an answer is due: laying out and painting a frame that is about
+// to be replaced would only delay its successor.
+func (s *Screen) Held() (shown Node, ok bool) {
+	if s.release == nil {
+		s.heldSince, s.release = time.Now(), time.AfterFunc(LongestHold, func() { s.Post(nil) })
 	}
+	return s.shown, s.shown != nil && time.Since(s.heldSince) < LongestHold
+}
+
+// Show returns tree for the root component to show. drawn hears when it is in
+// the document, and whether it is the last for now.
+func (s *Screen) Show(tree Node, drawn func(settled bool)) Node {
 	if s.release != nil {
 		s.release.Stop()
 	}
@@ -42,23 +48,17 @@ func (s *Screen) Frame(build func() (tree Node, due bool), drawn func(settled bo
 	s.ctx.Defer(func(app.Context) {
 		applyProperties()
 		runAll(&s.after)
-		drawn(!s.again)
+		drawn(s.coming == 0)
+		s.collectWhenIdle()
 	})
 	return tree
 }
 
-// hold reports whether the document may stay as it is for now.
-func (s *Screen) hold() bool {
-	if s.release == nil {
-		s.heldSince, s.release = time.Now(), time.AfterFunc(LongestHold, func() { s.Post(nil) })
-	}
-	return s.shown != nil && time.Since(s.heldSince) < LongestHold
-}
-
+// runAll empties a list, to which its functions may add.
 func runAll(list *[]func()) {
-	pending := *list
-	*list = nil
-	for _, f := range pending {
+	for len(*list) > 0 {
+		f := (*list)[0]
+		*list = (*list)[1:]
 		f()
 	}
 }
@@ -66,23 +66,53 @@ func runAll(list *[]func()) {
 // After runs f once the coming frame is in the document.
 func (s *Screen) After(f func()) { s.after = append(s.after, f) }
 
-// Again asks for one more frame after the one being drawn.
+// Again asks for one more frame, once the one being drawn is painted.
 func (s *Screen) Again() {
-	s.again = true
-	s.Post(nil)
+	if !s.again {
+		s.again = true
+		s.afterPaint(func() { s.again = false })
+	}
 }
 
-// A Debut puts off work that would compete with the first painting of a part.
-// Its zero value is ready.
-type Debut struct{ begun, over bool }
+// afterPaint goes by the clock, since a hidden tab paints nothing and must still load.
+func (s *Screen) afterPaint(f func()) {
+	s.coming++
+	s.After(func() {
+		s.Later(paintTime, func() {
+			s.coming--
+			f()
+		})
+	})
+}
 
-// Over reports whether the frame that first asked has been painted.
-func (d *Debut) Over(s *Screen) bool {
-	if !d.begun {
-		d.begun = true
-		// By the clock, since a hidden tab paints nothing and must still load.
-		s.After(func() { s.Later(paintTime, func() { d.over = true }) })
+// A Debut puts off work that would compete with the painting of a part. Its
+// zero value is ready.
+type Debut struct {
+	key         any
+	begun, over bool
+}
+
+// Over reports whether a frame that asked with this key has been painted.
+func (d *Debut) Over(s *Screen, key any) bool {
+	if !d.begun || d.key != key {
+		*d = Debut{key: key, begun: true}
+		s.afterPaint(func() { d.over = d.over || d.key == key })
 	}
-	s.again = s.again || !d.over
 	return d.over
+}
+
+// collectWhenIdle collects garbage between inputs, so that the collector, which
+// stops the only thread, seldom has to run within one.
+func (s *Screen) collectWhenIdle() {
+	const idle, leastGarbage = 150 * time.Millisecond, 8 << 20
+	if s.collector != nil {
+		s.collector.Reset(idle)
+		return
+	}
+	s.collector = time.AfterFunc(idle, func() {
+		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
+		if metrics.Read(heap); heap[0].Value.Uint64() > heap[1].Value.Uint64()+leastGarbage {
+			runtime.GC()
+		}
+	})
 }

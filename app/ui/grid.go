@@ -126,6 +126,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 			g.view.height = inlineHeight
 		}
 	}
+	scrolled := g.view
 	anchor, inset := g.leftmost()
 	left, width := g.view.left, sum(g.widths)
 	moved := !slices.EqualFunc(g.table.Columns, table.Columns, func(a, b Column) bool { return a.id() == b.id() })
@@ -138,6 +139,9 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	if moved {
 		g.widths = nil
 	}
+	if g.reveal && g.placed && !moved && !restarted && g.row < table.Rows {
+		g.view.left, g.view.top = g.cursorScroll() // so that this frame already has the cursor's cells
+	}
 	g.shown = g.window()
 	loaded := table.Load == nil || table.Load(g.shown.firstRow, g.shown.endRow)
 	g.fit(s.measure(), loaded)
@@ -149,7 +153,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	if g.reveal || g.awaited { // the cursor's row may widen columns when it arrives
 		g.reveal, g.awaited = g.reveal || loaded, !loaded
 	}
-	restore := restarted || moved || g.view.left != left
+	restore := restarted || moved || g.view != scrolled
 	g.shown = g.window()
 
 	grid := Div("grid", Div("grid-head", g.drawHeader()).Attr("role", "rowgroup"),
@@ -250,7 +254,9 @@ func (g *Grid) settle(s *Screen, restore bool) {
 	}
 	stale := g.measure(element)
 	if g.reveal && g.row < g.table.Rows {
-		g.scrollToCursor(element)
+		left, top := g.cursorScroll()
+		element.Call("scrollTo", left, top)
+		g.reveal, g.centre = false, false
 		stale = g.measure(element)
 	}
 	if stale {
@@ -258,17 +264,17 @@ func (g *Grid) settle(s *Screen, restore bool) {
 	}
 }
 
-func (g *Grid) scrollToCursor(element app.Value) {
-	top, left := g.view.showing(g.row, g.table.Rows), g.view.left
+// cursorScroll returns the scrolling that brings the cursor into view.
+func (g *Grid) cursorScroll() (left, top int) {
+	left, top = g.view.left, g.view.showing(g.row, g.table.Rows)
 	if far := max(top-g.view.top, g.view.top-top) > 2*RowHeight; g.centre && far {
-		top = int(float64(g.row*RowHeight-g.view.height/2) / g.view.scale(g.table.Rows))
+		top = max(int(float64(g.row*RowHeight-g.view.height/2)/g.view.scale(g.table.Rows)), 0)
 	}
 	if !g.table.WholeRows && g.column < len(g.widths) {
 		start := sum(g.widths[:g.column])
 		left = min(max(left, start+g.widths[g.column]-g.view.width), start)
 	}
-	element.Call("scrollTo", left, top)
-	g.reveal, g.centre = false, false
+	return left, top
 }
 
 // measure reads the viewport and reports whether the document lacks what is in it.

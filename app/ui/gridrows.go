@@ -20,16 +20,25 @@ type rowLook struct {
 	content                any
 	row, cursor            int
 	firstColumn, endColumn int
+	letters                int // more than any of these columns has room for
 }
+
+// leastLetters of a long text are put in its cell. The browser lays out all
+// that it is given, though a fitted column shows a third of these.
+const leastLetters = 160
 
 // drawRows draws the window's rows.
 func (g *Grid) drawRows(s *Screen) Node {
 	r := &g.ring
 	g.turnTo(s, g.shown)
+	letters := leastLetters
+	for _, width := range g.dragged {
+		letters = max(letters, width/3)
+	}
 	rows := make([]Node, len(r.slots))
 	for i := range rows {
 		row, slot := r.shown.firstRow+i, (r.turn+i)%len(rows)
-		look := rowLook{content: g.frames, row: row, cursor: -1, firstColumn: r.shown.firstColumn, endColumn: r.shown.endColumn}
+		look := rowLook{content: g.frames, row: row, cursor: -1, firstColumn: r.shown.firstColumn, endColumn: r.shown.endColumn, letters: letters}
 		if g.table.RowKey != nil {
 			look.content = g.table.RowKey(row)
 		}
@@ -84,7 +93,7 @@ func orderRows(grid app.Value, turn int) {
 func drawRow(table *Table, gridID string, look rowLook) Node {
 	cells := make([]Node, 0, look.endColumn-look.firstColumn)
 	for i := look.firstColumn; i < look.endColumn; i++ {
-		cell := drawCell(table.Cell(look.row, i), table.Columns[i], i)
+		cell := drawCell(table.Cell(look.row, i), table.Columns[i], i, look.letters)
 		if look.cursor == i && !table.WholeRows {
 			cell.ID(gridID + "-cursor").Class("cursor")
 		}
@@ -103,8 +112,11 @@ func drawRow(table *Table, gridID string, look rowLook) Node {
 	return line
 }
 
-func drawCell(content Cell, column Column, index int) Elem {
+func drawCell(content Cell, column Column, index, letters int) Elem {
 	if content.Node == nil {
+		if runes := []rune(content.Text); len(runes) > letters && !column.Grow {
+			content.Text = string(runes[:letters]) + "…"
+		}
 		content.Node = Text(content.Text)
 	}
 	if column.Numeric {

@@ -8,7 +8,7 @@ const (
 	// this, one pixel of scrolling stands for several.
 	maxBodyHeight = 8_000_000
 	// The rows in the document change in steps, with a step to spare each side.
-	rowStep = 4
+	rowStep = 3
 	// Up to this many columns are all drawn; of more, only those near the view.
 	fewColumns = 40
 	columnStep = 128 // pixels

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-const yieldInterval = 50 * time.Millisecond
+// yieldInterval is about the longest that a question waits behind other work.
+const yieldInterval = 12 * time.Millisecond
 
 // yielder lets messages reach a busy worker. Go returns to the event loop only
 // when every goroutine is blocked, so they all wait at one gate. There is one

@@ -11,8 +11,8 @@ import (
 )
 
 func main() {
-	// Each frame builds a tree and drops it, while little stays live: at the
-	// default pace, every few frames would wait for a collection.
-	debug.SetGCPercent(400)
+	// Each frame builds a tree and drops it, while little stays live. The page
+	// collects when it is idle; this pace is for when it never is.
+	debug.SetGCPercent(1000)
 	app.Run(client.New(client.Browser()))
 }

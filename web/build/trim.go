@@ -62,6 +62,8 @@ func browserTrims() []trim {
 			{file: "pkg/app/http.go"},
 			{"pkg/app/wasm.go", `\*Handler`, "any"},
 			{"pkg/app/resource.go", `(?m)^.*("net/http"|http\.Handler|http\.FileServer).*\n`, ""},
+			// Its frame rate, which is no option, would add 8 ms to each step from an input to its answer.
+			{"pkg/app/app.go", `Start\(120\)`, "Start(1000)"},
 		}},
 	}
 }

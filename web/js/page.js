@@ -55,7 +55,7 @@ async function start() {
     listen: (heard) => (listener = heard),
   };
 
-  await run(await pageModule, 96);
+  await run(await pageModule, 128);
   throw new BergscopeError({ code: "internal", cause: "the page stopped unexpectedly", next: "Reload it." });
 }
 
