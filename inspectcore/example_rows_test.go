@@ -10,7 +10,6 @@ import (
 	"testing/fstest"
 
 	"github.com/bergscope/bergscope/inspectcore"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/output"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/tableops/demo"
@@ -31,7 +30,7 @@ var demoOrders = sync.OnceValue(func() *inspectcore.Table {
 		}
 		return err
 	}))
-	table, err := inspectcore.Open(context.Background(), store.FS(memory, location), location, inspectcore.Options{Formats: formats.All()})
+	table, err := inspectcore.Open(context.Background(), store.FS(memory, location), location, inspectcore.Options{})
 	exitOn(err)
 	return table
 })

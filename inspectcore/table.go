@@ -15,8 +15,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
 
-// Options are what a table needs besides its storage. Reading rows takes
-// Formats; formats.All gives them.
+// Options are what a table needs besides its storage.
 type Options = source.Options
 
 // Table is one version of a table. It is safe for concurrent use.

@@ -16,7 +16,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/bergscope/bergscope/inspectcore"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/output"
 	"github.com/bergscope/bergscope/inspectcore/source"
@@ -81,7 +80,7 @@ func (a *adopted) Upload(_ context.Context, path string, data []byte) error {
 
 func (a *adopted) open(t *testing.T) *source.Table {
 	location := must(a.LoadTable(t.Context(), nil)).MetadataLocation()
-	return must(source.Open(t.Context(), a, location, source.Options{Allow: a.roots, Formats: formats.All()}))
+	return must(source.Open(t.Context(), a, location, source.Options{Allow: a.roots}))
 }
 
 // mostUnique returns the column that could be the key of the most rows, and those rows.

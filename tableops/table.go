@@ -23,7 +23,6 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/tableops/internal/hadoop"
@@ -131,7 +130,7 @@ func (t *Table) connect(ctx context.Context, current *table.Table) (_ *version, 
 	if local {
 		location, v.files = filepath.ToSlash(path), orZero(t.folder).Disk
 	}
-	reading := source.Options{Allow: t.options.Allow, Formats: formats.All()}
+	reading := source.Options{Allow: t.options.Allow}
 	if t.options.Storage != nil {
 		storage, err := t.options.Storage(ctx)
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/output"
-	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -23,9 +22,6 @@ func (e *env) print(records array.RecordReader, f *format) error {
 		return err
 	}
 	out := bufio.NewWriterSize(e.stdout, 64<<10)
-	if *f == output.Parquet {
-		return cmp.Or(parquetout.Write(out, records), out.Flush())
-	}
 	return cmp.Or(output.Write(out, string(*f), records), out.Flush())
 }
 

@@ -142,9 +142,6 @@ func (c *checker) judge(path string, d *damage) (faulty bool, err error) {
 			return false, d.cause
 		}
 	}
-	if errors.Is(d.cause, source.ErrFormatNotLoaded) {
-		return false, d.cause
-	}
 	return true, nil
 }
 

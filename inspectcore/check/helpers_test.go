@@ -17,7 +17,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore"
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/check"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/internal/tabletest"
 )
@@ -32,7 +31,7 @@ func must(t testing.TB, err error) {
 }
 
 func open(ctx context.Context, driver store.Driver, location string) (*inspectcore.Table, error) {
-	return inspectcore.Open(ctx, driver, location, inspectcore.Options{Formats: formats.All()})
+	return inspectcore.Open(ctx, driver, location, inspectcore.Options{})
 }
 
 // run checks a table as the command line does, and returns how far it came.

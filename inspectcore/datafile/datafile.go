@@ -19,9 +19,6 @@ import (
 // Format opens a file, reading no more than its footer or header.
 type Format func(ctx context.Context, file *store.File) (Reader, error)
 
-// Formats holds the readable formats by their manifest names: PARQUET, AVRO, ORC.
-type Formats map[string]Format
-
 // Reader is an open data or delete file. Several reads may run at once.
 type Reader interface {
 	// Fields returns the top-level columns as the file has them.

@@ -1,8 +1,7 @@
-// Package output streams records out as JSON Lines, CSV or Arrow IPC.
+// Package output streams records out as JSON Lines, CSV, Arrow IPC or Parquet.
 //
 // It owns how a record looks in each of these formats; the encoding of single
-// values is package values'. Parquet is in the subpackage parquetout, so that
-// a program which never writes it does not carry it.
+// values is package values'.
 package output
 
 import (
@@ -13,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
+	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -21,7 +21,7 @@ const (
 	JSONL   = "jsonl"
 	CSV     = "csv"
 	Arrow   = "arrow"
-	Parquet = "parquet" // written by parquetout.Write
+	Parquet = "parquet"
 )
 
 // Write streams every record to w in the named format. If the records end in
@@ -34,9 +34,11 @@ func Write(w io.Writer, format string, records array.RecordReader) error {
 		return writeCSV(w, records)
 	case Arrow:
 		return writeArrow(w, records)
+	case Parquet:
+		return parquetout.Write(w, records)
 	}
 	return api.Errorf(api.Invalid, "there is no writer for the format %q", format).
-		Try("Choose %s, %s or %s.", JSONL, CSV, Arrow)
+		Try("Choose %s, %s, %s or %s.", JSONL, CSV, Arrow, Parquet)
 }
 
 // writeArrow writes the IPC stream format, which a pipe's reader can consume.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/output"
-	"github.com/bergscope/bergscope/inspectcore/output/parquetout"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 )
 
@@ -42,9 +41,6 @@ func newStream(parent context.Context, start starter, format string) *stream {
 			records, err := start(s.ctx)
 			if err != nil {
 				return err
-			}
-			if format == output.Parquet {
-				return parquetout.Write(w, records)
 			}
 			return output.Write(w, format, records)
 		}()

@@ -10,7 +10,6 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore"
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/output"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
@@ -47,7 +46,7 @@ func (s *Session) open(from api.Source) *table {
 		if from.Pinned != "" {
 			location = from.Pinned
 		}
-		options := source.Options{Allow: t.route.allow, Formats: formats.All(), Offload: s.options.Offload}
+		options := source.Options{Allow: t.route.allow, Offload: s.options.Offload}
 		if t.core, t.err = inspectcore.Open(t.ctx, t.route.driver, location, options); t.err != nil && t.route.explain != nil {
 			t.err = t.route.explain(api.AsError(t.err))
 		}

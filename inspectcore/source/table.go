@@ -5,11 +5,13 @@ package source
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/datafile"
+	"github.com/bergscope/bergscope/inspectcore/datafile/avrodata"
+	"github.com/bergscope/bergscope/inspectcore/datafile/orc"
+	"github.com/bergscope/bergscope/inspectcore/datafile/parquet"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/store"
@@ -19,8 +21,6 @@ import (
 type Options struct {
 	// Allow lists prefixes outside the table's folder that may be read.
 	Allow []string
-	// Formats are the readers of data and delete files.
-	Formats datafile.Formats
 	// Offload, if set, shares decoding with other browser workers.
 	Offload Offloader
 }
@@ -92,23 +92,19 @@ func (t *Table) Prepare(ctx context.Context, recordedPaths []string) {
 	t.Store.Prepare(ctx, paths)
 }
 
-// ErrFormatNotLoaded marks a file of one of Iceberg's formats whose reader is
-// absent from Options.Formats.
-var ErrFormatNotLoaded = errors.New("its reader is not loaded")
-
 // OpenData opens a data or delete file, given as its manifest entry has it.
 func (t *Table) OpenData(ctx context.Context, recordedPath, format string, sizeHint int64) (datafile.Reader, error) {
 	file, err := t.File(recordedPath, sizeHint)
 	if err != nil {
 		return nil, err
 	}
-	format = strings.ToUpper(format)
-	if open := t.Formats[format]; open != nil {
-		return open(ctx, file)
-	}
-	if format == "PARQUET" || format == "AVRO" || format == "ORC" {
-		return nil, api.Errorf(api.Unsupported, "the file's format is %s, and %w", format, ErrFormatNotLoaded).In(recordedPath).
-			Try("Open the table with formats.All().")
+	switch strings.ToUpper(format) {
+	case "PARQUET":
+		return parquet.Open(ctx, file)
+	case "AVRO":
+		return avrodata.Open(ctx, file)
+	case "ORC":
+		return orc.Open(ctx, file)
 	}
 	return nil, api.Errorf(api.Unsupported, "the file's format is %q, and Bergscope reads Parquet, Avro and ORC", format).In(recordedPath).
 		Try("Read the table with the engine that wrote it.")

@@ -17,7 +17,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
@@ -206,7 +205,7 @@ func (b *Table) Open() *source.Table { return b.open(b.Driver()) }
 
 func (b *Table) open(driver store.Driver) *source.Table {
 	b.t.Helper()
-	table, err := source.Open(b.t.Context(), driver, Location, source.Options{Formats: formats.All()})
+	table, err := source.Open(b.t.Context(), driver, Location, source.Options{})
 	b.must(err)
 	return table
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/source"
 	"github.com/bergscope/bergscope/inspectcore/store"
 )
@@ -71,7 +70,7 @@ func Corpus(t testing.TB) string {
 // OpenTable opens a table's folder on disk, with every file format.
 func OpenTable(t testing.TB, dir string) *source.Table {
 	t.Helper()
-	table, err := source.Open(t.Context(), store.FS(os.DirFS(dir), dir), dir, source.Options{Formats: formats.All()})
+	table, err := source.Open(t.Context(), store.FS(os.DirFS(dir), dir), dir, source.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

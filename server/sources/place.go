@@ -16,7 +16,6 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore"
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/formats"
 	"github.com/bergscope/bergscope/inspectcore/remote"
 	"github.com/bergscope/bergscope/inspectcore/share"
 	"github.com/bergscope/bergscope/inspectcore/source"
@@ -90,7 +89,7 @@ func (p *Place) Driver() store.Driver {
 
 // Open reads the table's metadata.
 func (p *Place) Open(ctx context.Context) (*Table, error) {
-	table, err := inspectcore.Open(ctx, p.Driver(), p.Target(), inspectcore.Options{Allow: p.Allow, Formats: formats.All()})
+	table, err := inspectcore.Open(ctx, p.Driver(), p.Target(), inspectcore.Options{Allow: p.Allow})
 	if err != nil {
 		return nil, err
 	}
