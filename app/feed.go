@@ -26,6 +26,7 @@ type feed struct {
 	key    string
 	result *client.Result
 	view   api.Arrangement
+	brief  bool // its nested values are only shown, not compared
 
 	columns []api.ResultColumn
 	blocks  map[int]*block
@@ -148,7 +149,7 @@ func (f *feed) fetch(p *page, index, count int, quietly bool) bool {
 
 func (f *feed) ask(p *page, query api.WindowQuery, quietly bool) *answer[api.Window] {
 	result, key := f.result, p.tableKey(f.key, query)
-	query.Arrangement, query.Headless = f.view, f.columns != nil
+	query.Arrangement, query.Brief, query.Headless = f.view, f.brief, f.columns != nil
 	a := p.load(key, func(ctx context.Context) (api.Window, error) { return result.Window(ctx, query) })
 	a.quiet, a.reads, a.resumable = quietly, result, f.started()
 	a.quick = !query.ToEnd && query.Offset+int64(query.Count) <= f.matched

@@ -47,7 +47,7 @@ func (r *records) render(p *page, l listing) ui.Node {
 	result, key := p.result(l.Request)
 	key = p.tableKey(key, l.View)
 	if r.feed == nil || r.feed.key != key {
-		r.feed = &feed{key: key, result: result, view: l.View}
+		r.feed = &feed{key: key, result: result, view: l.View, brief: l.Request.Op == api.OpScan}
 	}
 	f := r.feed
 	f.err = nil

@@ -11,8 +11,8 @@ import (
 const (
 	// LongestHold is how long the document waits for an answer that is due.
 	LongestHold = 60 * time.Millisecond
-	// paintTime is about how long the browser takes to show a new view.
-	paintTime = 20 * time.Millisecond
+	// paintPatience is how long a paint is waited for: a hidden tab makes none, and must still load.
+	paintPatience = 100 * time.Millisecond
 )
 
 // frames is the state of a screen's drawing.
@@ -74,14 +74,25 @@ func (s *Screen) Again() {
 	}
 }
 
-// afterPaint goes by the clock, since a hidden tab paints nothing and must still load.
+// afterPaint posts f once the coming frame is on the screen.
 func (s *Screen) afterPaint(f func()) {
 	s.coming++
 	s.After(func() {
-		s.Later(paintTime, func() {
-			s.coming--
-			f()
+		timer := time.AfterFunc(paintPatience, func() {
+			s.Post(func() {
+				s.coming--
+				f()
+			})
 		})
+		var painting app.Func
+		painting = app.FuncOf(func(app.Value, []app.Value) any {
+			painting.Release()
+			if timer.Stop() {
+				timer.Reset(2 * time.Millisecond) // the paint follows this callback
+			}
+			return nil
+		})
+		app.Window().Call("requestAnimationFrame", painting)
 	})
 }
 

@@ -70,7 +70,7 @@ type Grid struct {
 	shown           window
 	ring            ring
 	frames          int
-	placed          bool // in the document
+	placed          int // how many columns the document has had, from the first
 	widths          []int
 	fittedTo        fitting
 	fitted, dragged map[string]int // widths, by column
@@ -139,7 +139,7 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 	if moved {
 		g.widths = nil
 	}
-	if g.reveal && g.placed && !moved && !restarted && g.row < table.Rows {
+	if g.reveal && g.placed > 0 && !moved && !restarted && g.row < table.Rows {
 		g.view.left, g.view.top = g.cursorScroll() // so that this frame already has the cursor's cells
 	}
 	g.shown = g.window()
@@ -177,14 +177,15 @@ func (g *Grid) Render(s *Screen, table Table) Node {
 }
 
 // window is what to draw. Making elements is slow, so a new grid paints only
-// what is in view, and its next frame adds the rest.
+// what is in view, and its next frames add the rest, a few columns at a time.
 func (g *Grid) window() window {
-	w := g.view.window(g.table.Rows, g.widths)
-	if !g.placed {
-		w.endRow = min(w.endRow, g.view.height/RowHeight+1)
-		for w.endColumn > 1 && sum(g.widths[:w.endColumn-1]) > g.view.width {
-			w.endColumn--
-		}
+	const columnsAtATime = 4
+	w, room := g.view.window(g.table.Rows, g.widths), g.placed+columnsAtATime
+	if g.placed == 0 {
+		w.endRow, room = min(w.endRow, g.view.height/RowHeight+1), 1
+	}
+	for w.endColumn > room && sum(g.widths[:w.endColumn-1]) > g.view.left+g.view.width {
+		w.endColumn--
 	}
 	return w
 }
@@ -247,7 +248,7 @@ func (g *Grid) settle(s *Screen, restore bool) {
 	if !element.Truthy() {
 		return
 	}
-	g.placed = true
+	g.placed = max(g.placed, g.shown.endColumn, 1)
 	orderRows(element, g.ring.turn)
 	if remade := changed(element, "grid", g.id); remade || restore {
 		element.Call("scrollTo", g.view.left, g.view.top)

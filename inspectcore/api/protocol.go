@@ -111,6 +111,8 @@ type WindowQuery struct {
 	Offset  int64 `json:"offset"`
 	Count   int   `json:"count"`
 	Columns []int `json:"columns,omitzero"` // indexes into Window.Columns; nil is all
+	// Brief cuts nested values shorter, for a caller that only shows their start.
+	Brief bool `json:"brief,omitempty"`
 	// Headless leaves out Window.Columns, for a caller that has them.
 	Headless bool `json:"headless,omitempty"`
 	// ToEnd waits for the whole result. Otherwise the engine pulls only as many

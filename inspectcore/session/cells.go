@@ -15,6 +15,7 @@ import (
 
 const (
 	maxCellRunes  = 400
+	maxBriefRunes = 120
 	maxPathBytes  = 2048 // a path stays whole, since its cell opens the file
 	maxCellBinary = 32
 	maxMatchBytes = 2000 // a filter must fit in a link
@@ -48,7 +49,7 @@ func isNested(t iceberg.Type) bool {
 }
 
 // cell returns a value as one short line, or nil for null.
-func cell(t iceberg.Type, v any) *string {
+func cell(t iceberg.Type, v any, brief bool) *string {
 	if v == nil {
 		return nil
 	}
@@ -61,12 +62,15 @@ func cell(t iceberg.Type, v any) *string {
 		}
 		return new(strings.TrimSpace(digits + " (" + api.Plural(len(data), "byte") + ")"))
 	}
-	text, runes := values.Text(t, v), 0
+	text, room := values.Text(t, v), maxCellRunes
+	if brief && isNested(t) {
+		room = maxBriefRunes
+	}
 	if len(text) <= maxPathBytes && strings.Contains(text, "/") && !isNested(t) {
 		return new(api.Printable(text))
 	}
 	for at := range text {
-		if runes++; runes > maxCellRunes {
+		if room--; room < 0 {
 			text = text[:at] + "…"
 			break
 		}

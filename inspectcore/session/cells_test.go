@@ -11,7 +11,7 @@ import (
 func TestALongCellIsCutUnlessItIsAPath(t *testing.T) {
 	prose, path := strings.Repeat("é", 900), "s3://lake/"+strings.Repeat("key=value/", 90)+"a.parquet"
 	for text, want := range map[string]string{prose: strings.Repeat("é", 400) + "…", path: path} {
-		if got := *cell(iceberg.StringType{}, text); got != want {
+		if got := *cell(iceberg.StringType{}, text, true); got != want {
 			t.Errorf("the cell is %q; want %q", got, want)
 		}
 	}

@@ -96,7 +96,7 @@ func (h *held) window(ctx context.Context, query api.WindowQuery) (api.Window, e
 	for _, place := range places[:min(query.Count, len(places))] {
 		row := api.Row{Index: s.starts[place.Batch] + int64(place.Row), Cells: make([]*string, len(columns))}
 		for i, c := range columns {
-			row.Cells[i] = cell(s.fields[c].Type, values.At(s.batches[place.Batch].Column(c), int(place.Row)))
+			row.Cells[i] = cell(s.fields[c].Type, values.At(s.batches[place.Batch].Column(c), int(place.Row)), query.Brief)
 		}
 		window.Rows = append(window.Rows, row)
 	}
