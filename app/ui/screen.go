@@ -21,7 +21,10 @@ type Screen struct {
 }
 
 // Attach connects the screen to the mounted root component.
-func (s *Screen) Attach(ctx app.Context) { s.ctx = ctx }
+func (s *Screen) Attach(ctx app.Context) {
+	s.ctx = ctx
+	s.After(func() { s.measure() }) // while the engine starts, and not within the first grid
+}
 
 // Post runs f, which may be nil, on the drawing goroutine and then redraws. It
 // is how other goroutines and browser callbacks change what is shown.

@@ -91,6 +91,9 @@ func ShortPath(path string, width int) string {
 // terminal's cursor or reorder a line, such as "\x1b" and "\u202e".
 func Printable(text string) string {
 	unsafe := func(r rune) bool {
+		if r >= ' ' && r <= '~' { // nearly all, and the tables are slow
+			return false
+		}
 		return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029'
 	}
 	text = strings.ToValidUTF8(text, "\uFFFD")
