@@ -147,7 +147,10 @@ func (h *Header) EachRecord(file []byte, read func(*Decoder)) error {
 	defer decompressors.Put(z)
 	var d Decoder
 	codec, allowed, items := h.Codec(), freeBytes+bytesPerByte*len(file), freeItems+itemsPerByte*len(file)
-	for block := range h.Blocks(file) {
+	for block, err := range h.Blocks(file) {
+		if err != nil {
+			return err
+		}
 		data, err := z.Decompress(codec, block.Data)
 		if err != nil {
 			return err

@@ -15,12 +15,12 @@ func TestOrderedKeepsOrderAndBoundsWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var started atomic.Int32
 		var got []int
-		for n := range Ordered(t.Context(), []int{9, 3, 7, 1, 8, 2, 6, 4}, 3, func(_ context.Context, n int) (int, error) {
+		for n, err := range Ordered(t.Context(), []int{9, 3, 7, 1, 8, 2, 6, 4}, 3, func(_ context.Context, n int) (int, error) {
 			started.Add(1)
 			time.Sleep(time.Duration(n))
 			return n, nil
 		}) {
-			if got = append(got, n); len(got) == 4 {
+			if got = append(got, n); err != nil || len(got) == 4 {
 				break
 			}
 		}

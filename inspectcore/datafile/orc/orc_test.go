@@ -142,8 +142,8 @@ func testStatistics(t *testing.T, reader datafile.Reader, want [][]any) {
 			}
 			return false
 		}
-		for range reader.Read(t.Context(), split, query) {
-			t.Fatal("a stripe that cannot match was read")
+		for _, err := range reader.Read(t.Context(), split, query) {
+			t.Fatalf("a stripe that cannot match was read, with the error %v", err)
 		}
 	}
 	for name := range strings.FieldsSeq("id flag tiny int double text day price huge local zoned") {
