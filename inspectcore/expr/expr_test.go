@@ -122,6 +122,7 @@ func TestErrorsSayWhereAndWhatNext(t *testing.T) {
 		{"status = 5", api.BadArgument, 9, "'5'"},
 		{"date = '2024-02-30'", api.BadArgument, 7, "not a valid date"},
 		{"id = TRUE", api.BadArgument, 5, "type int"},
+		{"ok AND id", api.BadArgument, 7, "of type int, so it is neither true nor false"},
 		{"id LIKE '1%'", api.BadArgument, 0, "LIKE tests strings"},
 		{"tags = 'a'", api.BadArgument, 0, "cannot be compared"},
 		{"tags.element = 'a'", api.BadArgument, 0, "inside the list"},

@@ -29,10 +29,14 @@ func literal(column Column, o operand) (v any, side int, err *api.Error) {
 			Try("Compare it with a value such as %s.", example(t)))
 	}
 	if o.kind == valueLiteral {
-		if reflect.TypeOf(o.value) != reflect.TypeOf(zero(t)) {
-			return nil, 0, refuse(fmt.Sprintf("the %T %v", o.value, o.value))
+		if reflect.TypeOf(o.value) == reflect.TypeOf(zero(t)) {
+			return o.value, 0, nil
 		}
-		return o.value, 0, nil
+		err = refuse(fmt.Sprintf("the %T %v", o.value, o.value))
+		if _, isBool := o.value.(bool); isBool { // a column that stands alone is compared with TRUE too
+			err.Cause = fmt.Sprintf("the column %q is of type %s, so it is neither true nor false", column, values.TypeName(t))
+		}
+		return nil, 0, err
 	}
 	shown := o.text
 	if o.kind == stringLiteral {
