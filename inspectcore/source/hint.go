@@ -17,25 +17,30 @@ func hintText(content []byte) string {
 	return strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
 }
 
+type followedHint struct{ path, text string }
+
 // loadHinted follows the version hint in dir, if there is a usable one.
 func (t *Table) loadHinted(ctx context.Context, dir string) (found bool, err error) {
-	var text []byte
+	var hint followedHint
 	for _, name := range []string{hintFile, "version-hint.txt"} {
-		if text, found, err = t.peek(ctx, store.Join(dir, name)); found || err != nil {
+		var content []byte
+		if content, found, err = t.peek(ctx, store.Join(dir, name)); found || err != nil {
+			hint = followedHint{store.Join(dir, name), hintText(content)}
 			break
 		}
 	}
 	if !found {
 		return false, err
 	}
-	t.VersionHint = hintText(text)
-	if version, ok := hintedVersion(t.VersionHint); ok {
+	if version, ok := hintedVersion(hint.text); ok {
 		found, err = t.loadVersion(ctx, dir, version)
 	} else {
-		found, err = t.loadNamed(ctx, dir, t.VersionHint)
+		found, err = t.loadNamed(ctx, dir, hint.text)
 	}
-	if !found && err == nil {
-		t.note("The version hint says %q, which names no metadata file, so it was ignored.", api.ShortPath(t.VersionHint, 60))
+	if found {
+		t.hint = hint
+	} else if err == nil {
+		t.note("The version hint says %q, which names no metadata file, so it was ignored.", api.ShortPath(hint.text, 60))
 	}
 	return found, err
 }

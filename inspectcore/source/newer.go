@@ -18,9 +18,9 @@ func (t *Table) Superseded(ctx context.Context) (bool, error) {
 			return next.path != "", err
 		}
 	}
-	if t.VersionHint != "" {
-		hint, found, err := t.peek(ctx, store.Join(dir, hintFile))
-		return found && hintText(hint) != t.VersionHint, err
+	if t.hint.path != "" {
+		hint, found, err := t.peek(ctx, t.hint.path)
+		return found && hintText(hint) != t.hint.text, err
 	}
 	entries, err := t.Store.List(ctx, dir)
 	if api.CodeOf(err) == api.Unsupported {

@@ -175,3 +175,25 @@ func TestMetadataInASubfolderIsNotAMove(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterCommitIsSeenBesideAnOddHint(t *testing.T) {
+	for _, tc := range []struct{ name, file, before, after string }{
+		{"one that is ignored", "version-hint.text", "77", "77"},
+		{"one under the other name", "version-hint.txt", "00001-x", "00002-x"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			version := &fstest.MapFile{Data: []byte(metadataJSON("a", "/t", ""))}
+			fsys := fstest.MapFS{"metadata/00001-x.metadata.json": version, "metadata/" + tc.file: {Data: []byte(tc.before)}}
+			table, err := source.Open(t.Context(), store.FS(fsys, "/t"), "/t", source.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, want := range []bool{false, true} {
+				if got, err := table.Superseded(t.Context()); got != want || err != nil {
+					t.Errorf("Superseded = %v, %v; want %v", got, err, want)
+				}
+				fsys["metadata/00002-x.metadata.json"], fsys["metadata/"+tc.file].Data = version, []byte(tc.after)
+			}
+		})
+	}
+}

@@ -45,8 +45,6 @@ type Table struct {
 	Location string
 	// MetadataFile is the path of the file that Meta was read from.
 	MetadataFile string
-	// VersionHint is the text of the version hint, if one was consulted and found.
-	VersionHint string
 	// Moved tells that the table does not lie at its recorded location.
 	Moved bool
 	// Notes are sentences that the user should see about how the table was opened.
@@ -55,6 +53,7 @@ type Table struct {
 	Options
 
 	roots []root
+	hint  followedHint // zero unless one led to MetadataFile
 }
 
 // Open reads the table whose folder or metadata file is at location, a literal
@@ -108,4 +107,14 @@ func (t *Table) OpenData(ctx context.Context, recordedPath, format string, sizeH
 	}
 	return nil, api.Errorf(api.Unsupported, "the file's format is %q, and Bergscope reads Parquet, Avro and ORC", format).In(recordedPath).
 		Try("Read the table with the engine that wrote it.")
+}
+
+// SelectSnapshot resolves a selector for a question that needs no schema, so a
+// snapshot whose schema is gone will do. It gives nil for an empty table.
+func (t *Table) SelectSnapshot(selector api.Selector) (*metadata.Snapshot, error) {
+	chosen, err := t.Meta.Select(selector)
+	if chosen.Snapshot != nil {
+		return chosen.Snapshot, nil
+	}
+	return nil, err
 }
