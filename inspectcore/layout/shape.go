@@ -106,7 +106,7 @@ func largest(amounts map[string]api.Amount) []string {
 // newest returns at most limit of the snapshot's ancestors, oldest first, and how many there are.
 func (f *Files) newest(limit int) (commits []*metadata.Snapshot, ancestors int) {
 	commits = slices.Collect(f.table.Meta.Ancestors(f.Snapshot))
-	ancestors, commits = len(commits), commits[:min(len(commits), limit)]
+	ancestors, commits = len(commits), commits[:min(len(commits), max(limit, 0))]
 	slices.Reverse(commits)
 	return commits, ancestors
 }

@@ -172,6 +172,7 @@ func (w *walk) round(ctx context.Context, snapshots []*metadata.Snapshot) error 
 		if err := w.read(ctx, fresh[i:i+1]); err != nil || w.enough(w.found) {
 			return err
 		}
+		fresh = slices.Delete(fresh, i, i+1)
 	}
 	return w.read(ctx, fresh)
 }
