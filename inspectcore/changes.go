@@ -61,12 +61,12 @@ func (t *Table) answerDiff(ctx context.Context, r api.Request) (Answer, error) {
 	}
 	query := DiffQuery{From: r.From, To: r.To, Schema: r.Schema, Options: options}
 	if query.To == "" && r.Travels() { // the selector stands for the newer side
-		selected, err := t.Meta.Select(r.Selector)
+		to, err := t.SelectSnapshot(r.Selector)
 		if err != nil {
 			return Answer{}, err
 		}
 		if query.To = r.Ref; r.Ref == "" {
-			query.To = api.ID(selected.Snapshot.ID)
+			query.To = api.ID(to.ID)
 		}
 	}
 	diff, err := changes.NewDiff(t.Table, query)

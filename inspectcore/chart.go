@@ -15,9 +15,9 @@ func (t *Table) FieldChart(ctx context.Context, idOrName string, at api.Selector
 	if err != nil {
 		return api.FieldChart{}, err
 	}
-	selected, err := t.Meta.Select(at)
+	head, err := t.SelectSnapshot(at)
 	if err != nil {
 		return api.FieldChart{}, err
 	}
-	return chart.Field(ctx, t.Table, fields[len(fields)-1].Field, selected.Snapshot, commits)
+	return chart.Field(ctx, t.Table, fields[len(fields)-1].Field, head, commits)
 }

@@ -61,12 +61,10 @@ func (t *Table) Overview(selector api.Selector) (api.Overview, error) {
 
 // Commit gives all that the metadata file says of the selected snapshot.
 func (t *Table) Commit(selector api.Selector) (api.CommitDetails, error) {
-	selector.Schema = api.ID(int64(t.Meta.CurrentSchemaID)) // a commit whose schema is gone still has details
-	chosen, err := t.Meta.Select(selector)
+	s, err := t.SelectSnapshot(selector)
 	if err != nil {
 		return api.CommitDetails{}, err
 	}
-	s := chosen.Snapshot
 	if s == nil {
 		return api.CommitDetails{}, api.Errorf(api.BadArgument, "the table has no current snapshot").Try("Choose a snapshot by id or ref.")
 	}

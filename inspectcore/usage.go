@@ -53,11 +53,11 @@ func newestSpec(files []manifest.File) int {
 }
 
 func (t *Table) equalityUse(ctx context.Context, selector api.Selector) (uses []api.EqualityUse, err error) {
-	chosen, err := t.Meta.Select(selector)
+	snapshot, err := t.SelectSnapshot(selector)
 	if err != nil {
 		return nil, err
 	}
-	files, err := manifest.List(ctx, t.Table, chosen.Snapshot)
+	files, err := manifest.List(ctx, t.Table, snapshot)
 	if err != nil {
 		return nil, err
 	}

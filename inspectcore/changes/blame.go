@@ -70,7 +70,7 @@ type step struct {
 // Read yields the records, oldest commit first. It notes, through package
 // progress, where expired history cuts them short.
 func (b *Blame) Read(ctx context.Context) values.Stream {
-	if len(b.ancestry) > 0 && hasParent(b.ancestry[0]) {
+	if len(b.ancestry) > 0 && b.ancestry[0].ParentID != nil {
 		oldest := b.ancestry[0]
 		progress.Note(ctx, "The history before snapshot %d (%s) has expired. Rows that may be older than it are shown as inserted, with no commit.",
 			oldest.ID, api.Time(oldest.TimestampMs))
@@ -115,7 +115,7 @@ func (b *Blame) steps(ctx context.Context) iter.Seq2[step, error] {
 func (b *Blame) plan(ctx context.Context, s step) iter.Seq2[step, error] {
 	return func(yield func(step, error) bool) {
 		change, err := b.finder.between(ctx, s.from, s.to)
-		if err != nil || s.commit != b.ancestry[0] || !hasParent(s.commit) {
+		if err != nil || s.commit != b.ancestry[0] || s.commit.ParentID == nil {
 			yield(step{commit: s.commit, change: change}, err)
 			return
 		}

@@ -49,6 +49,9 @@ func NewDiff(t *source.Table, r DiffRequest) (*Diff, error) {
 		return nil, err
 	}
 	from, err := selectFrom(t.Meta, r.From, to)
+	if err != nil && from.Snapshot != nil && r.Schema != "" { // the chosen schema stands in for a lost one
+		from.Schema, err = to.Schema, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,17 +69,14 @@ func selectFrom(meta *metadata.Metadata, from string, to metadata.Selection) (me
 	switch {
 	case from != "":
 		return meta.Select(meta.SelectorFor(from))
-	case to.Snapshot == nil || !hasParent(to.Snapshot):
+	case to.Snapshot == nil || to.Snapshot.ParentID == nil:
 		return metadata.Selection{Schema: to.Schema}, nil
 	case meta.Parent(to.Snapshot) == nil:
-		return to, api.Errorf(api.NotFound, "what snapshot %d changed is no longer known: its parent %d has expired", to.Snapshot.ID, *to.Snapshot.ParentID).
+		return metadata.Selection{}, api.Errorf(api.NotFound, "what snapshot %d changed is no longer known: its parent %d has expired", to.Snapshot.ID, *to.Snapshot.ParentID).
 			Try("Compare it with another snapshot, or look at its rows.")
 	}
 	return meta.Select(api.Selector{Snapshot: api.ID(*to.Snapshot.ParentID)})
 }
-
-// hasParent allows for the writers that record no parent as -1.
-func hasParent(s *metadata.Snapshot) bool { return s.ParentID != nil && *s.ParentID != -1 }
 
 // widened returns the fields, each in the wider of its two types and required
 // only if both sides require it. It adds to lost the names that only other has.
@@ -88,6 +88,10 @@ func widened(fields, other []iceberg.NestedField, prefix string, lost *[]string)
 		if f.Required = f.Required && at >= 0 && other[at].Required; at < 0 {
 			continue
 		}
+		if promotes(f.Type, other[at].Type) {
+			f.Type = other[at].Type
+			continue
+		}
 		children := widened(values.Children(f.Type), values.Children(other[at].Type), prefix+other[at].Name+".", lost)
 		switch f.Type.(type) {
 		case *iceberg.StructType:
@@ -97,10 +101,6 @@ func widened(fields, other []iceberg.NestedField, prefix string, lost *[]string)
 		case *iceberg.MapType:
 			f.Type = &iceberg.MapType{KeyID: children[0].ID, KeyType: children[0].Type,
 				ValueID: children[1].ID, ValueType: children[1].Type, ValueRequired: children[1].Required}
-		default:
-			if promotes(f.Type, other[at].Type) {
-				f.Type = other[at].Type
-			}
 		}
 	}
 	for _, o := range other {

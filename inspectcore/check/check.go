@@ -61,11 +61,8 @@ func Start(ctx context.Context, t *source.Table, query Query) (Batches, error) {
 	if query.AllSnapshots && query.Travels() {
 		return nil, api.Errorf(api.Invalid, "all snapshots and one snapshot were both asked for").Try("Keep one of them.")
 	}
-	if query.Schema == "" {
-		query.Schema = api.ID(int64(t.Meta.CurrentSchemaID)) // a snapshot whose schema is gone is a finding
-	}
 	chosen, err := t.Meta.Select(query.Selector)
-	if err != nil && api.CodeOf(err) != api.Corrupt { // so is a ref that points to nothing
+	if err != nil && api.CodeOf(err) != api.Corrupt { // a ref to nothing, or a lost schema, is a finding
 		return nil, err
 	}
 	return func(yield func([]api.Finding, error) bool) {

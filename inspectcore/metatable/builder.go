@@ -197,11 +197,9 @@ func (b *ScanBuilder) query() (*query, error) {
 	}
 	q.tested = prune(t.fields, setOf(q.filter.FieldIDs()...))
 	if t.travels {
-		selection, err := t.source.Meta.Select(b.selector)
-		if err != nil {
+		if q.snapshot, err = t.source.SelectSnapshot(b.selector); err != nil {
 			return nil, err
 		}
-		q.snapshot = selection.Snapshot
 	}
 	return q, nil
 }
