@@ -8,6 +8,7 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/changes"
+	"github.com/bergscope/bergscope/inspectcore/record"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -90,7 +91,7 @@ func totalsRecords(totals api.DiffTotals, err error) (array.RecordReader, error)
 		rows = append(rows, []any{api.ChangeUpdate, column.Name, column.Rows})
 	}
 	return values.Records([]iceberg.NestedField{
-		{ID: 1, Name: "change", Type: textType}, {ID: 2, Name: "column", Type: textType}, {ID: 3, Name: "rows", Type: longType},
+		{ID: 1, Name: "change", Type: record.Text}, {ID: 2, Name: "column", Type: record.Text}, {ID: 3, Name: "rows", Type: record.Long},
 	}, rows), nil
 }
 

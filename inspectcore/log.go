@@ -10,6 +10,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/columnar"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
+	"github.com/bergscope/bergscope/inspectcore/record"
 	"github.com/bergscope/bergscope/inspectcore/timeline"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
@@ -50,7 +51,7 @@ func (t *Table) Log() array.RecordReader {
 
 func logColumns(commits *timeline.Timeline) []logColumn {
 	count := func(name, key string) logColumn {
-		return logNumber(name, longType, func(s commit) (int64, bool) { return s.Count(key) })
+		return logNumber(name, record.Long, func(s commit) (int64, bool) { return s.Count(key) })
 	}
 	refNames := func(dt arrow.DataType, refs []api.Ref) arrow.Array {
 		return columnar.Bytes(dt, refs, func(r api.Ref) (string, bool) { return r.Name, true })
@@ -62,17 +63,17 @@ func logColumns(commits *timeline.Timeline) []logColumn {
 		return []api.Ref{}
 	}
 	return []logColumn{
-		logNumber("snapshot_id", longType, func(s commit) (int64, bool) { return s.ID, true }),
-		logNumber("timestamp", timeType, func(s commit) (int64, bool) { return s.TimestampMs * 1000, true }),
-		logNumber("schema_id", intType, func(s commit) (int32, bool) { return columnar.Optional32(s.SchemaID) }),
+		logNumber("snapshot_id", record.Long, func(s commit) (int64, bool) { return s.ID, true }),
+		logNumber("timestamp", record.Time, func(s commit) (int64, bool) { return s.TimestampMs * 1000, true }),
+		logNumber("schema_id", record.Int, func(s commit) (int32, bool) { return columnar.Optional32(s.SchemaID) }),
 		logText("operation", commit.Operation),
-		logNumber("parent_id", longType, func(s commit) (int64, bool) { return columnar.Optional(s.ParentID) }),
+		logNumber("parent_id", record.Long, func(s commit) (int64, bool) { return columnar.Optional(s.ParentID) }),
 		logText("state", commits.State),
-		{"refs", &iceberg.ListType{ElementID: 100, Element: textType, ElementRequired: true},
+		{"refs", &iceberg.ListType{ElementID: 100, Element: record.Text, ElementRequired: true},
 			func(dt arrow.DataType, rows []commit) arrow.Array { return columnar.Lists(dt, rows, refs, refNames) }},
 		count("added_records", "added-records"),
 		count("deleted_records", "deleted-records"),
-		logNumber("added_deletes", longType, func(s commit) (int64, bool) { return columnar.Optional(timeline.AddedDeletes(s)) }),
+		logNumber("added_deletes", record.Long, func(s commit) (int64, bool) { return columnar.Optional(timeline.AddedDeletes(s)) }),
 		count("added_files", "added-data-files"),
 		count("deleted_files", "deleted-data-files"),
 		logText("engine", commit.Engine),
@@ -86,7 +87,7 @@ func logNumber[T int32 | int64](name string, typ iceberg.Type, get func(commit) 
 
 // logText is null where the text is empty.
 func logText(name string, get func(commit) string) logColumn {
-	return logColumn{name, textType, func(dt arrow.DataType, rows []commit) arrow.Array {
+	return logColumn{name, record.Text, func(dt arrow.DataType, rows []commit) arrow.Array {
 		return columnar.Bytes(dt, rows, func(s commit) (string, bool) {
 			text := get(s)
 			return text, text != ""

@@ -5,12 +5,11 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/changes"
-	"github.com/bergscope/bergscope/inspectcore/values"
+	"github.com/bergscope/bergscope/inspectcore/record"
 )
 
 // OriginQuery names some cells, by their columns and their rows.
@@ -48,46 +47,28 @@ func (t *Table) whyRecords(ctx context.Context, r api.Request) (array.RecordRead
 	}
 	const batchRows = 256
 	columns := originColumns()
-	schema := values.ArrowSchema(columns.fields(1))
-	return limitOrCount(r, schema, func(yield func(arrow.RecordBatch, error) bool) {
-		var rows [][]any
-		for origin, err := range origins {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if rows = append(rows, columns.row(origin)); len(rows) == batchRows {
-				if !yield(values.Batch(schema, rows), nil) {
-					return
-				}
-				rows = rows[:0]
-			}
-		}
-		if len(rows) > 0 {
-			yield(values.Batch(schema, rows), nil)
-		}
-	})
+	return limitOrCount(r, columns.Schema(), columns.Stream(origins, batchRows))
 }
 
-func originColumns() columns[api.Origin] {
-	return columns[api.Origin]{
-		{"column", textType, func(o api.Origin) any { return o.Column }},
-		{"value", textType, func(o api.Origin) any { return optional(o.Value) }},
-		{"how", textType, func(o api.Origin) any { return o.How }},
-		{"stored_name", textType, func(o api.Origin) any { return nonEmpty(o.StoredName) }},
-		{"stored_type", textType, func(o api.Origin) any { return nonEmpty(o.StoredType) }},
-		{"file", textType, func(o api.Origin) any { return o.File }},
-		{"pos", longType, func(o api.Origin) any { return o.Pos }},
-		{"snapshot_id", longType, func(o api.Origin) any { return snapshotID(o.Commit.ID) }},
-		{"timestamp", timeType, func(o api.Origin) any {
+func originColumns() record.Columns[api.Origin] {
+	return record.Columns[api.Origin]{
+		{"column", record.Text, func(o api.Origin) any { return o.Column }},
+		{"value", record.Text, func(o api.Origin) any { return record.Optional(o.Value) }},
+		{"how", record.Text, func(o api.Origin) any { return o.How }},
+		{"stored_name", record.Text, func(o api.Origin) any { return record.NonZero(o.StoredName) }},
+		{"stored_type", record.Text, func(o api.Origin) any { return record.NonZero(o.StoredType) }},
+		{"file", record.Text, func(o api.Origin) any { return o.File }},
+		{"pos", record.Long, func(o api.Origin) any { return o.Pos }},
+		{"snapshot_id", record.Long, func(o api.Origin) any { return record.SnapshotID(o.Commit.ID) }},
+		{"timestamp", record.Time, func(o api.Origin) any {
 			if o.Commit.Expired {
 				return nil
 			}
 			return o.Commit.TimestampMs * 1000
 		}},
-		{"operation", textType, func(o api.Origin) any { return nonEmpty(o.Commit.Operation) }},
-		{"engine", textType, func(o api.Origin) any { return nonEmpty(o.Commit.Engine) }},
-		{"job", textType, func(o api.Origin) any { return nonEmpty(o.Commit.Job) }},
-		{"explanation", textType, func(o api.Origin) any { return o.Why }},
+		{"operation", record.Text, func(o api.Origin) any { return record.NonZero(o.Commit.Operation) }},
+		{"engine", record.Text, func(o api.Origin) any { return record.NonZero(o.Commit.Engine) }},
+		{"job", record.Text, func(o api.Origin) any { return record.NonZero(o.Commit.Job) }},
+		{"explanation", record.Text, func(o api.Origin) any { return o.Why }},
 	}
 }

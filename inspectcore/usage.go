@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
@@ -19,7 +20,7 @@ func (t *Table) specChanges(ctx context.Context, r api.Request) (changes []api.S
 	}
 	var commits, needed []*metadata.Snapshot
 	for _, row := range window.Rows {
-		id, _ := snapshotID(row.ID).(int64)
+		id, _ := strconv.ParseInt(row.ID, 10, 64)
 		if s := t.Meta.Snapshot(id); t.Meta.Parent(s) != nil {
 			commits, needed = append(commits, s), append(needed, s, t.Meta.Parent(s))
 		}

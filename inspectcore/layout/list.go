@@ -4,75 +4,72 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
+	"github.com/bergscope/bergscope/inspectcore/record"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
 const listBatchRows = 2048
 
-func listSchema() *arrow.Schema {
-	text, long := iceberg.StringType{}, iceberg.Int64Type{}
-	fields := []iceberg.NestedField{
-		api.ListedPath: {Name: "path", Type: text}, api.ListedKind: {Name: "kind", Type: text}, api.ListedPartition: {Name: "partition", Type: text},
-		api.ListedBytes: {Name: "bytes", Type: long}, api.ListedRows: {Name: "rows", Type: long}, api.ListedAddedBy: {Name: "added_by", Type: long},
-		api.ListedStatus: {Name: "status", Type: text}, api.ListedManifest: {Name: "manifest", Type: text}, api.ListedEntry: {Name: "entry", Type: long},
-		api.ListedOffset: {Name: "blob_offset", Type: long},
+// listed is a line of a list of files.
+type listed struct {
+	*manifest.Entry
+	partition, manifest string
+	place               int64 // in its manifest, from 1, or 0 if that is not known
+}
+
+func (f *Files) listColumns() record.Columns[listed] {
+	return record.Columns[listed]{
+		api.ListedPath:      {"path", record.Text, func(l listed) any { return f.table.Relative(l.Path) }},
+		api.ListedKind:      {"kind", record.Text, func(l listed) any { return string(KindOf(l.Entry)) }},
+		api.ListedPartition: {"partition", record.Text, func(l listed) any { return l.partition }},
+		api.ListedBytes:     {"bytes", record.Long, func(l listed) any { return l.FileSize }},
+		api.ListedRows:      {"rows", record.Long, func(l listed) any { return l.RecordCount }},
+		api.ListedAddedBy: {"added_by", record.Long, func(l listed) any {
+			if !l.Live() {
+				return nil
+			}
+			return record.NonZero(l.SnapshotID)
+		}},
+		api.ListedStatus:   {"status", record.Text, func(l listed) any { return statusOf(l.Entry) }},
+		api.ListedManifest: {"manifest", record.Text, func(l listed) any { return l.manifest }},
+		api.ListedEntry:    {"entry", record.Long, func(l listed) any { return record.NonZero(l.place) }},
+		api.ListedOffset:   {"blob_offset", record.Long, func(l listed) any { return record.Optional(l.ContentOffset) }},
 	}
-	for i := range fields {
-		fields[i].ID = i + 1
-	}
-	return values.ArrowSchema(fields)
 }
 
 // List gives a record for each file that args choose. where matters only to args.Verdict.
 func (f *Files) List(ctx context.Context, args api.FileListArgs, where string) array.RecordReader {
-	schema := listSchema()
-	return values.Reader(schema, func(yield func(arrow.RecordBatch, error) bool) {
-		var batch [][]any
-		var listing *manifest.File
-		var listingPath string
-		partitions, place := f.partitionNames(), int64(0)
+	lines := func(yield func(listed, error) bool) {
+		var line listed
+		partitions := f.partitionNames()
 		for file, err := range f.chosen(ctx, args, where) {
 			if err != nil {
-				_ = (batch == nil || yield(values.Batch(schema, batch), nil)) && yield(nil, err)
+				yield(listed{}, err)
 				return
 			}
-			partition, size := partitions.of(file), amountOf(file).Bytes
-			if place++; size < args.MinBytes || args.MaxBytes > 0 && size >= args.MaxBytes || args.Partition != "" && partition != args.Partition {
-				continue
-			}
-			if file.Manifest != listing {
-				listing, listingPath = file.Manifest, f.table.Relative(file.Manifest.Path)
-			}
-			var addedBy, entry, offset any
-			if file.ContentOffset != nil {
-				offset = *file.ContentOffset
-			}
-			if file.Live() && file.SnapshotID != 0 {
-				addedBy = file.SnapshotID
+			if line.Entry == nil || file.Manifest != line.Manifest {
+				line.manifest = f.table.Relative(file.Manifest.Path)
 			}
 			if args.Manifest != "" { // the other lists pass over entries without counting them
-				entry = place
+				line.place++
 			}
-			batch = append(batch, []any{f.table.Relative(file.Path), string(KindOf(file)), partition, file.FileSize, file.RecordCount,
-				addedBy, statusOf(file), listingPath, entry, offset})
-			if len(batch) == listBatchRows {
-				if !yield(values.Batch(schema, batch), nil) {
-					return
-				}
-				batch = nil
+			line.Entry, line.partition = file, partitions.of(file)
+			size := amountOf(file).Bytes
+			if size < args.MinBytes || args.MaxBytes > 0 && size >= args.MaxBytes || args.Partition != "" && line.partition != args.Partition {
+				continue
+			}
+			if !yield(line, nil) {
+				return
 			}
 		}
-		if batch != nil {
-			yield(values.Batch(schema, batch), nil)
-		}
-	})
+	}
+	columns := f.listColumns()
+	return values.Reader(columns.Schema(), columns.Stream(lines, listBatchRows))
 }
 
 func (f *Files) chosen(ctx context.Context, args api.FileListArgs, where string) entries {
