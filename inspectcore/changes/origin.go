@@ -14,6 +14,7 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/rows"
 	"github.com/bergscope/bergscope/inspectcore/source"
+	"github.com/bergscope/bergscope/inspectcore/timeline"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -83,7 +84,7 @@ func describe(t *source.Table, file *manifest.Entry, column expr.Column, origins
 	o := api.Origin{
 		Column: column.String(), FieldID: field.ID, Type: values.TypeName(field.Type), How: string(from.How), StoredName: from.Name,
 		File: file.Path, Relative: t.Relative(file.Path), Format: file.Format,
-		Partition: manifest.PartitionPath(t.Meta, file.SpecID, file.Partition), Commit: FileCommit(t.Meta, file.SnapshotID),
+		Partition: manifest.PartitionPath(t.Meta, file.SpecID, file.Partition), Commit: timeline.FileCommit(t.Meta, file.SnapshotID),
 	}
 	if v != nil {
 		o.Value = new(values.Text(field.Type, v))
@@ -144,13 +145,4 @@ func explain(o api.Origin, how rows.How, predates bool) string {
 		return "This is a metadata column: it describes the row, and is no part of the table's schema."
 	}
 	return lacks + ", and the column has no initial-default, so the value is null."
-}
-
-// FileCommit says who made the snapshot with that id, and when.
-func FileCommit(meta *metadata.Metadata, id int64) api.FileCommit {
-	s := meta.Snapshot(id)
-	if s == nil {
-		return api.FileCommit{ID: api.ID(id), Expired: true}
-	}
-	return api.FileCommit{ID: api.ID(id), TimestampMs: s.TimestampMs, Operation: s.Operation(), Engine: s.Engine(), Job: jobOf(s)}
 }

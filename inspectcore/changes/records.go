@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
+	"github.com/bergscope/bergscope/inspectcore/record"
+	"github.com/bergscope/bergscope/inspectcore/timeline"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -37,12 +38,7 @@ type commitColumn struct {
 
 func commitColumns(details bool) []commitColumn {
 	text := func(id int, name string, value func(*metadata.Snapshot) string) commitColumn {
-		return commitColumn{iceberg.NestedField{ID: id, Name: name, Type: iceberg.StringType{}}, func(s *metadata.Snapshot) any {
-			if v := value(s); v != "" {
-				return v
-			}
-			return nil
-		}}
+		return commitColumn{iceberg.NestedField{ID: id, Name: name, Type: iceberg.StringType{}}, func(s *metadata.Snapshot) any { return record.NonZero(value(s)) }}
 	}
 	columns := []commitColumn{
 		{iceberg.NestedField{ID: commitID, Name: api.CommitIDColumn, Type: iceberg.Int64Type{}},
@@ -51,19 +47,12 @@ func commitColumns(details bool) []commitColumn {
 			func(s *metadata.Snapshot) any { return s.TimestampMs * 1000 }},
 		text(firstOwnID-1, api.CommitOperationColumn, (*metadata.Snapshot).Operation),
 		text(firstOwnID-2, api.CommitEngineColumn, (*metadata.Snapshot).Engine),
-		text(firstOwnID-3, api.CommitJobColumn, jobOf),
+		text(firstOwnID-3, api.CommitJobColumn, timeline.Job),
 	}
 	if !details {
 		return columns[:1]
 	}
 	return columns
-}
-
-func jobOf(s *metadata.Snapshot) string {
-	if name, id := s.JobName(), s.Job(); name != "" && id != "" {
-		return name + " (" + id + ")"
-	}
-	return cmp.Or(s.JobName(), s.Job())
 }
 
 func newLayout(row []iceberg.NestedField, args api.ChangeArgs, blame bool) *layout {

@@ -166,3 +166,9 @@ func (c *checker) reportNotGranted() {
 		Link:     c.link(api.ViewFiles, c.subject),
 	})
 }
+
+// reportAt reports a finding about a file that a snapshot needs, perhaps through a manifest.
+func (c *checker) reportAt(f api.Finding, s *metadata.Snapshot, manifestPath string) {
+	f.SnapshotID, f.Link = idOf(s), c.link(api.ViewFiles, s, "path", f.Path, "manifest", manifestPath)
+	c.report(f)
+}

@@ -145,13 +145,15 @@ func (c *checker) judge(path string, d *damage) (faulty bool, err error) {
 	return true, nil
 }
 
+const restoreIt = "Restore it from a backup, or from an earlier version of the object."
+
 // finding words the damage to a file of some kind, which the commit addedBy added.
 func (d *damage) finding(meta *metadata.Metadata, kind, path string, addedBy int64) api.Finding {
 	f := api.Finding{Code: d.code, Severity: api.SeverityError, Path: path, Message: "This " + kind + " " + d.state + ".", Evidence: d.evidence}
 	if f.Fix = d.cause.Next; d.code == UnreadableFile {
 		return f
 	}
-	f.Fix = "Restore it from a backup, or from an earlier version of the object."
+	f.Fix = restoreIt
 	if d.code == MissingFile && strings.Contains(d.cause.Next, "--allow") {
 		f.Fix += " It is recorded outside the table's location. " + d.cause.Next
 	}
@@ -179,7 +181,7 @@ func Unopened(ctx context.Context, driver store.Driver, failure error) (api.Find
 	d := diagnose(ctx, file, "JSON", cause)
 	f := api.Finding{
 		Code: d.code, Severity: api.SeverityError, Path: cause.File, Message: "This metadata file " + d.state + ".", Evidence: d.evidence,
-		Fix: "Restore it from a backup, or from an earlier version of the object.",
+		Fix: restoreIt,
 	}
 	if earlier := source.LastParsable(ctx, driver, cause.File); earlier != "" {
 		f.Fix += " Failing that, point the catalog or the version hint at " + earlier + ", the last one that parses, which loses the later commits."
@@ -194,11 +196,4 @@ func endsEarly(metadataFile []byte) bool {
 		err = json.NewDecoder(bytes.NewReader(text)).Decode(&struct{}{})
 	}
 	return errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-func sentence(cause string) string {
-	if cause == "" {
-		return ""
-	}
-	return strings.ToUpper(cause[:1]) + strings.TrimSuffix(cause[1:], ".") + "."
 }

@@ -72,7 +72,7 @@ func (c *checker) readManifests(ctx context.Context, manifests []*manifestState)
 			c.shape.partial = true
 		default:
 			if unordered := c.shape.add(m, r.entries); unordered != nil {
-				c.faultIn(m, CorruptFile, "This manifest lacks a sequence number that is needed.", sentence(api.AsError(unordered).Cause))
+				c.reportUnordered(m, unordered)
 			}
 		}
 		return err
@@ -128,6 +128,10 @@ func (c *checker) faultIn(m *manifestState, code, message, evidence string) {
 	}, m.foundIn, "")
 }
 
+func (c *checker) reportUnordered(m *manifestState, cause error) {
+	c.faultIn(m, CorruptFile, "This manifest lacks a sequence number that is needed.", sentence(api.AsError(cause).Cause))
+}
+
 // checkRecorded compares a manifest with what its list says of it.
 func (c *checker) checkRecorded(m *manifestState, r manifestReading) {
 	warn := func(code, message, evidence string) {
@@ -159,10 +163,6 @@ func (c *checker) checkRecorded(m *manifestState, r manifestReading) {
 	if wrong != nil {
 		warn(WrongManifestCounts, "The recorded counts of this manifest are wrong.", "Its manifest list says "+some(wrong)+".")
 	}
-}
-
-func sizeEvidence(actual int64, field string, recorded int64) string {
-	return fmt.Sprintf("It has %s, and its %s is %s.", api.Plural(actual, "byte"), field, api.Count(recorded))
 }
 
 // takeEntries notes a manifest's live files, and appends those not seen before to fresh.

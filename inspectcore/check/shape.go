@@ -247,7 +247,7 @@ func (c *checker) checkDeletes(partitions []*partition) {
 	equality := s.index(manifest.EqualityDeletes)
 	for _, p := range partitions {
 		if err := s.apply(equality, &p.oldest); err != nil {
-			c.faultIn(c.manifests[api.AsError(err).File], CorruptFile, "This manifest lacks a sequence number that is needed.", sentence(api.AsError(err).Cause))
+			c.reportUnordered(c.manifests[api.AsError(err).File], err)
 			return
 		}
 	}

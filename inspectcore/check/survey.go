@@ -169,12 +169,6 @@ func difference(from, to map[*manifestState]int) map[*manifestState]int {
 	return change
 }
 
-// reportAt reports a finding about a file that a snapshot needs, perhaps through a manifest.
-func (c *checker) reportAt(f api.Finding, s *metadata.Snapshot, manifestPath string) {
-	f.SnapshotID, f.Link = idOf(s), c.link(api.ViewFiles, s, "path", f.Path, "manifest", manifestPath)
-	c.report(f)
-}
-
 func (c *checker) judgeSnapshot(step step) {
 	s := step.snapshot
 	if step.change == nil {
@@ -256,25 +250,6 @@ func (c *checker) reportDoubled(s *metadata.Snapshot) {
 		}
 		c.reportAt(f, s, "")
 	}
-}
-
-func times(n int) string {
-	if n == 2 {
-		return "twice"
-	}
-	return api.Count(n) + " times"
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + " and " + api.Count(len(names)-most) + " more"
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
 }
 
 // checkSummary compares a snapshot's totals with its manifests, which all read.

@@ -93,16 +93,22 @@ func (n *Node) Rows(ctx context.Context) (array.RecordReader, error) {
 	switch n.kind {
 	case api.NodeData:
 		deletes, err := n.deletes(ctx)
-		return n.read(ctx, n.rowColumns(), rows.Task{File: n.entry, Deletes: deletes}, err)
-	case api.NodeEqualityDeletes:
-		columns, err := n.keyColumns()
-		return n.read(ctx, columns, rows.Task{File: n.entry}, err)
-	case api.NodePositionDeletes, api.NodeDeletionVector:
-		positions, err := rows.NewReader(n.files.table, rows.Query{}).PositionDeletes(ctx, n.entry, positionFields())
 		if err != nil {
 			return nil, err
 		}
-		return values.Reader(values.ArrowSchema(positionFields()), positions), nil
+		return n.read(ctx, n.rowColumns(), rows.Task{File: n.entry, Deletes: deletes}), nil
+	case api.NodeEqualityDeletes:
+		columns, err := n.keyColumns()
+		if err != nil {
+			return nil, err
+		}
+		return n.read(ctx, columns, rows.Task{File: n.entry}), nil
+	case api.NodePositionDeletes, api.NodeDeletionVector:
+		positions, err := rows.NewReader(n.files.table, rows.Query{}).PositionDeletes(ctx, n.entry, rows.PositionDeleteFields())
+		if err != nil {
+			return nil, err
+		}
+		return values.Reader(values.ArrowSchema(rows.PositionDeleteFields()), positions), nil
 	}
 	return nil, n.lacks("rows")
 }
@@ -113,18 +119,18 @@ func (n *Node) DeletedRows(ctx context.Context) (array.RecordReader, error) {
 		return nil, n.lacks("deleted rows")
 	}
 	deletes, err := n.deletes(ctx)
-	if err == nil && len(deletes) == 0 {
-		return values.Records(rows.OutputFields(n.rowColumns()), nil), nil
-	}
-	return n.read(ctx, n.rowColumns(), rows.Task{File: n.entry, DeletedBy: deletes}, err)
-}
-
-func (n *Node) read(ctx context.Context, columns []expr.Column, task rows.Task, err error) (array.RecordReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(deletes) == 0 {
+		return values.Records(rows.OutputFields(n.rowColumns()), nil), nil
+	}
+	return n.read(ctx, n.rowColumns(), rows.Task{File: n.entry, DeletedBy: deletes}), nil
+}
+
+func (n *Node) read(ctx context.Context, columns []expr.Column, task rows.Task) array.RecordReader {
 	reader := rows.NewReader(n.files.table, rows.Query{Columns: columns})
-	return values.Reader(reader.Schema(), reader.Read(ctx, rows.TasksOf(task))), nil
+	return values.Reader(reader.Schema(), reader.Read(ctx, rows.TasksOf(task)))
 }
 
 func (n *Node) rowColumns() []expr.Column {
@@ -140,15 +146,12 @@ func (n *Node) keyColumns() (columns []expr.Column, err error) {
 	for _, id := range n.entry.EqualityIDs {
 		column := rows.NewestColumn(n.files.table.Meta, id)
 		if column == nil {
-			return nil, noSuchField(n.path, id)
+			return nil, api.Errorf(api.Corrupt, "no schema of the table has its equality field %d", id).In(n.path).
+				Try("Look at its footer for the columns that it holds.")
 		}
 		columns = append(columns, column)
 	}
 	return columns, nil
-}
-
-func noSuchField(path string, id int) error {
-	return api.Errorf(api.Corrupt, "no schema of the table has its equality field %d", id).In(path).Try("Look at its footer for the columns that it holds.")
 }
 
 // deletes returns the delete files that apply to a data file. None applies to one that is no longer live.
@@ -174,7 +177,11 @@ func (n *Node) related(ctx context.Context) entries {
 			if err != nil {
 				yield(nil, err)
 			}
-			slices.Values(deletes)(func(d *manifest.Entry) bool { return yield(d, nil) })
+			for _, d := range deletes {
+				if !yield(d, nil) {
+					break
+				}
+			}
 			return
 		}
 		isNode := func(d *manifest.Entry) bool {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/iceberg-go"
-
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/evolution"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
@@ -145,14 +143,6 @@ func (n *Node) entryFacts() (f facts) {
 	return f
 }
 
-// positionFields are the reserved columns of a position delete file.
-func positionFields() []iceberg.NestedField {
-	return []iceberg.NestedField{
-		{ID: rows.DeletePathID, Name: "file_path", Type: iceberg.StringType{}, Required: true},
-		{ID: rows.DeletePosID, Name: "pos", Type: iceberg.Int64Type{}, Required: true},
-	}
-}
-
 type fieldNames map[int]string
 
 // fieldNames names fields as the selected schema does, or else the last that had them.
@@ -167,7 +157,7 @@ func (f *Files) fieldNames() fieldNames {
 			names[field.ID] = field.Name + suffix
 		}
 	}
-	for _, field := range slices.Concat(positionFields(), rows.MetadataColumns(f.table.Meta)) {
+	for _, field := range slices.Concat(rows.PositionDeleteFields(), rows.MetadataColumns(f.table.Meta)) {
 		names[field.ID] = field.Name
 	}
 	return names
@@ -221,7 +211,7 @@ func (n *Node) columnStats() []api.ColumnStats {
 // boundText decodes a bound, or gives its bytes where they are not of the column's type.
 func (n *Node) boundText(bound manifest.Stat[[]byte]) string {
 	field, known := n.files.table.Meta.Field(bound.FieldID)
-	for _, reserved := range slices.Concat(positionFields(), rows.MetadataColumns(n.files.table.Meta)) {
+	for _, reserved := range slices.Concat(rows.PositionDeleteFields(), rows.MetadataColumns(n.files.table.Meta)) {
 		if reserved.ID == bound.FieldID {
 			field, known = reserved, true
 		}

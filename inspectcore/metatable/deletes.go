@@ -20,7 +20,6 @@ import (
 // The reserved field ids of the position_deletes table.
 const (
 	deletedPath     = rows.DeletePathID
-	deletedPosition = rows.DeletePosID
 	deletedRow      = math.MaxInt32 - 103
 	deleteFilePath  = rows.FileID
 	deleteSpecID    = rows.SpecID
@@ -43,11 +42,8 @@ func definePositionDeletes(t *Table) {
 	// The columns of row keep their ids, so partition fields go above them.
 	floor := firstPartitionID
 	walk(t.columns.Fields(), func(f iceberg.NestedField, _, _ string) { floor = max(floor, f.ID+1) })
-	d := &positionDeletes{Table: t, partitioning: unify(t.source.Meta, floor), stored: []iceberg.NestedField{
-		required(deletedPath, "file_path", text{}),
-		required(deletedPosition, "pos", long{}),
-		optional(deletedRow, "row", structOf(t.columns.Fields()...)),
-	}}
+	d := &positionDeletes{Table: t, partitioning: unify(t.source.Meta, floor)}
+	d.stored = append(rows.PositionDeleteFields(), optional(deletedRow, "row", structOf(t.columns.Fields()...)))
 	d.constants = append(partitionColumn(d.partitioning, deletePartition, entryPartition),
 		numberColumn(required(deleteSpecID, "spec_id", integer{}), func(e entry) (int32, bool) { return int32(e.SpecID), true }),
 		bytesColumn(required(deleteFilePath, "delete_file_path", text{}), func(e entry) (string, bool) { return e.Path, true }))

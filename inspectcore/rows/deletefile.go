@@ -13,6 +13,14 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
+// PositionDeleteFields returns the two columns that every position delete has.
+func PositionDeleteFields() []iceberg.NestedField {
+	return []iceberg.NestedField{
+		{ID: DeletePathID, Name: "file_path", Type: iceberg.StringType{}, Required: true},
+		{ID: DeletePosID, Name: "pos", Type: iceberg.Int64Type{}, Required: true},
+	}
+}
+
 // PositionDeletes opens a position delete file or a deletion vector, to read its
 // own records. fields are any of file_path, pos and row, by their reserved ids.
 func (r *Reader) PositionDeletes(ctx context.Context, d *manifest.Entry, fields []iceberg.NestedField) (values.Stream, error) {
@@ -51,14 +59,14 @@ func (r *Reader) PositionDeletes(ctx context.Context, d *manifest.Entry, fields 
 }
 
 func (r *Reader) vectorRecords(ctx context.Context, d *manifest.Entry, fields []iceberg.NestedField) (values.Stream, error) {
-	byFile, err := r.readVector(ctx, d)
+	positions, err := r.readVector(ctx, d)
 	if err != nil {
 		return nil, err
 	}
 	const batchRows = 8192
 	schema := values.ArrowSchema(fields)
 	return func(yield func(arrow.RecordBatch, error) bool) {
-		iterator, chunk := byFile.named(d.ReferencedDataFile).positions.ManyIterator(), make([]uint32, batchRows)
+		iterator, chunk := positions.ManyIterator(), make([]uint32, batchRows)
 		for n := iterator.NextMany(chunk); n > 0; n = iterator.NextMany(chunk) {
 			columns := make([]arrow.Array, len(fields))
 			for i, f := range fields {

@@ -2,8 +2,8 @@ package rows
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/apache/iceberg-go"
 
@@ -11,7 +11,6 @@ import (
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
-	"github.com/bergscope/bergscope/inspectcore/store"
 	"github.com/bergscope/bergscope/inspectcore/values"
 )
 
@@ -111,7 +110,7 @@ func (x *DeleteIndex) For(data *manifest.Entry) ([]*manifest.Entry, error) {
 // orLatest sorts an unknown sequence number last, where For is sure to meet it.
 func orLatest(file *manifest.Entry) int64 {
 	if file.SequenceNumber == manifest.Unknown {
-		return 1<<63 - 1
+		return math.MaxInt64
 	}
 	return file.SequenceNumber
 }
@@ -119,7 +118,7 @@ func orLatest(file *manifest.Entry) int64 {
 func (x *DeleteIndex) reaches(d *indexedDelete, data *manifest.Entry, partition string) bool {
 	switch {
 	case d.target != "":
-		return (d.partition == partition || MayBeMisfiled(x.names.meta, d.Entry)) && SamePath(d.target, data.Path)
+		return (d.partition == partition || MayBeMisfiled(x.names.meta, d.Entry)) && samePath(d.target, data.Path)
 	case d.Content == manifest.PositionDeletes:
 		return mayName(d.Entry, data.Path)
 	}
@@ -143,53 +142,4 @@ func (x *DeleteIndex) keyRanges(file *manifest.Entry) []keyRange {
 		}
 	}
 	return ranges
-}
-
-// Target returns the one data file that a deletion vector or a position delete
-// file names, or "" if its entry does not show that there is only one.
-func Target(file *manifest.Entry) string {
-	if file.ReferencedDataFile != "" {
-		return file.ReferencedDataFile
-	}
-	if lower, upper, ok := pathBounds(file); ok && lower == upper {
-		return lower
-	}
-	return ""
-}
-
-func pathBounds(file *manifest.Entry) (lower, upper string, ok bool) {
-	const truncated = 16 // the default length of a bound, which leaves too little of a path
-	low, _ := manifest.Find(file.LowerBounds, DeletePathID)
-	high, _ := manifest.Find(file.UpperBounds, DeletePathID)
-	return string(low), string(high), len(low) > truncated && len(high) > truncated
-}
-
-// mayName reports whether a position delete file's bounds allow the path, however it spells it.
-func mayName(file *manifest.Entry, path string) bool {
-	lower, upper, ok := pathBounds(file)
-	low, high, local := localPath(lower), localPath(upper), localPath(path)
-	sameRoot := strings.TrimSuffix(lower, low) == strings.TrimSuffix(upper, high)
-	return !ok || !sameRoot || !strings.HasPrefix(high, "/") || low <= local && local <= high
-}
-
-// SamePath reports whether a delete file and a manifest name the same data
-// file. Some writers qualify a path with its file system in one and not the other.
-func SamePath(a, b string) bool {
-	if a == b {
-		return true
-	}
-	hostA, hostB := host(a), host(b)
-	return localPath(a) == localPath(b) && (hostA == hostB || hostA == "" || hostB == "")
-}
-
-// localPath is a path without its scheme and host.
-func localPath(path string) string {
-	_, rest := store.SplitRoot(path)
-	return strings.TrimPrefix(rest, "file:")
-}
-
-func host(path string) string {
-	root, _ := store.SplitRoot(path)
-	_, host, _ := strings.Cut(root, "://")
-	return host
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
@@ -160,3 +161,15 @@ func (p *Planner) keep(drop Drop) bool {
 	}
 	return drop.Rule == Kept
 }
+
+// checkContent refuses to read deletes as rows, or rows as deletes.
+func checkContent(file *manifest.Entry) error {
+	deletes := file.Content == manifest.PositionDeletes || file.Content == manifest.EqualityDeletes
+	if file.Manifest.Deletes && deletes || !file.Manifest.Deletes && file.Content == manifest.Data {
+		return nil
+	}
+	return api.Errorf(api.Corrupt, "it lists %s with the content type %d, which this kind of manifest cannot hold", file.Path, file.Content).
+		In(file.Manifest.Path).Try(tryAnotherSnapshot)
+}
+
+const tryAnotherSnapshot = "Choose a snapshot that does not need it, and report it to whatever wrote the table."

@@ -9,7 +9,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/datafile"
@@ -49,7 +48,8 @@ func (r *Reader) positions(ctx context.Context, data *manifest.Entry, deletes []
 	read := func(ctx context.Context, d *manifest.Entry) (positionsByFile, error) {
 		switch {
 		case d.IsDeletionVector():
-			return r.readVector(ctx, d)
+			positions, err := r.readVector(ctx, d)
+			return positionsByFile{localPath(d.ReferencedDataFile): {{d.ReferencedDataFile, positions}}}, err
 		case Target(d) != "":
 			return r.readPositions(ctx, d)
 		}
@@ -61,7 +61,7 @@ func (r *Reader) positions(ctx context.Context, data *manifest.Entry, deletes []
 			return nil, err
 		}
 		for _, named := range byFile[localPath(data.Path)] {
-			if SamePath(named.path, data.Path) {
+			if samePath(named.path, data.Path) {
 				all.Or(named.positions)
 			}
 		}
@@ -69,7 +69,7 @@ func (r *Reader) positions(ctx context.Context, data *manifest.Entry, deletes []
 	return all, nil
 }
 
-func (r *Reader) readVector(ctx context.Context, d *manifest.Entry) (positionsByFile, error) {
+func (r *Reader) readVector(ctx context.Context, d *manifest.Entry) (*roaring.Bitmap, error) {
 	if err := refuseEncrypted(d); err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (r *Reader) readVector(ctx context.Context, d *manifest.Entry) (positionsBy
 		}
 		positions.Add(uint32(position))
 	}
-	return positionsByFile{localPath(d.ReferencedDataFile): {{d.ReferencedDataFile, positions}}}, nil
+	return positions, nil
 }
 
 func (r *Reader) readPositions(ctx context.Context, d *manifest.Entry) (positionsByFile, error) {
@@ -136,10 +136,7 @@ func (r *Reader) openPositions(ctx context.Context, d *manifest.Entry) (*boundFi
 	if err != nil {
 		return nil, err
 	}
-	fields := []iceberg.NestedField{
-		{ID: DeletePathID, Name: "file_path", Type: iceberg.StringType{}},
-		{ID: DeletePosID, Name: "pos", Type: iceberg.Int64Type{}},
-	}
+	fields := PositionDeleteFields()
 	for i, want := range fields {
 		at := slices.IndexFunc(reader.Fields(), func(f datafile.Field) bool { return f.ID == want.ID })
 		if at < 0 {

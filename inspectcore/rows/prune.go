@@ -5,7 +5,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/source"
@@ -109,18 +108,6 @@ func constantStats(v any) values.Stats {
 	// The count of NaNs stays unknown, since v may be one.
 	return values.Stats{Lower: v, Upper: v, Values: 1, NaNs: -1}
 }
-
-// checkContent refuses to read deletes as rows, or rows as deletes.
-func checkContent(file *manifest.Entry) error {
-	known := file.Content == manifest.PositionDeletes || file.Content == manifest.EqualityDeletes
-	if file.Manifest.Deletes && known || !file.Manifest.Deletes && file.Content == manifest.Data {
-		return nil
-	}
-	return api.Errorf(api.Corrupt, "it lists %s with the content type %d, which this kind of manifest cannot hold", file.Path, file.Content).
-		In(file.Manifest.Path).Try(tryAnotherSnapshot)
-}
-
-const tryAnotherSnapshot = "Choose a snapshot that does not need it, and report it to whatever wrote the table."
 
 // Stats returns what a data file's entry says of the values that reading a column gives.
 func (p *Planner) Stats(file *manifest.Entry, field iceberg.NestedField) values.Stats {

@@ -2,19 +2,14 @@ package rows
 
 import (
 	"context"
-	"encoding/binary"
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/iceberg-go"
-	"github.com/cespare/xxhash/v2"
 
-	"github.com/bergscope/bergscope/inspectcore/api"
 	"github.com/bergscope/bergscope/inspectcore/expr"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
@@ -34,28 +29,6 @@ type Query struct {
 	// Eager says that the caller will take every row, so reading may run ahead
 	// from the start. Otherwise it fetches little until the caller has taken more.
 	Eager bool
-}
-
-// Shard is one of Count equal shares of a read. The zero value is the whole.
-type Shard struct{ Index, Count int }
-
-// ParseShard reads "I/N". Empty text is the whole.
-func ParseShard(text string) (Shard, error) {
-	if text == "" {
-		return Shard{}, nil
-	}
-	i, n, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(strings.TrimSpace(i))
-	count, countErr := strconv.Atoi(strings.TrimSpace(n))
-	if indexErr != nil || countErr != nil || index < 0 || index >= count {
-		return Shard{}, api.Errorf(api.Invalid, "%q is not a shard", text).Try("Write I/N with I from 0 to N-1, such as 0/4.")
-	}
-	return Shard{index, count}, nil
-}
-
-// holds goes by a hash, since the order in which splits are planned can differ between readers.
-func (s Shard) holds(path string, offset int64) bool {
-	return s.Count <= 1 || xxhash.Sum64(binary.LittleEndian.AppendUint64([]byte(path), uint64(offset)))%uint64(s.Count) == uint64(s.Index)
 }
 
 // Reader reads tasks, of any snapshots, under one query. It remembers delete

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
-	"github.com/bergscope/bergscope/inspectcore/changes"
 	"github.com/bergscope/bergscope/inspectcore/layout"
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 	"github.com/bergscope/bergscope/inspectcore/parallel"
 	"github.com/bergscope/bergscope/inspectcore/progress"
 	"github.com/bergscope/bergscope/inspectcore/source"
+	"github.com/bergscope/bergscope/inspectcore/timeline"
 )
 
 const (
@@ -122,7 +122,7 @@ func (w *walk) commit(id int64) *api.FileCommit {
 	if id == 0 {
 		return nil
 	}
-	return new(changes.FileCommit(w.table.Meta, id))
+	return new(timeline.FileCommit(w.table.Meta, id))
 }
 
 // listed is a manifest, and the first snapshot walked that has it.

@@ -76,7 +76,7 @@ func Totals(s *metadata.Snapshot) api.Totals {
 	}
 }
 
-// Properties returns the table's properties, by key.
+// Properties lists a map's entries, by key.
 func Properties(m map[string]string) []api.Property {
 	properties := make([]api.Property, 0, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
@@ -90,4 +90,21 @@ func count(s *metadata.Snapshot, key string) *int64 {
 		return new(n)
 	}
 	return nil
+}
+
+// FileCommit says who made the snapshot with that id, and when.
+func FileCommit(meta *metadata.Metadata, id int64) api.FileCommit {
+	s := meta.Snapshot(id)
+	if s == nil {
+		return api.FileCommit{ID: api.ID(id), Expired: true}
+	}
+	return api.FileCommit{ID: api.ID(id), TimestampMs: s.TimestampMs, Operation: s.Operation(), Engine: s.Engine(), Job: Job(s)}
+}
+
+// Job names the job that made a commit, by its name and id as far as they are recorded.
+func Job(s *metadata.Snapshot) string {
+	if name, id := s.JobName(), s.Job(); name != "" && id != "" {
+		return name + " (" + id + ")"
+	}
+	return cmp.Or(s.JobName(), s.Job())
 }

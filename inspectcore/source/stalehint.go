@@ -47,24 +47,3 @@ func (t *Table) StaleHint(ctx context.Context) (*Hint, error) {
 	}
 	return hint, nil
 }
-
-// LastParsable returns the newest metadata file that parses among the few that
-// lie just below a damaged one, or "".
-func LastParsable(ctx context.Context, driver store.Driver, damaged string) string {
-	const most = 10
-	t := &Table{Store: store.New(driver)}
-	dir, name := store.Split(damaged)
-	entries, _ := t.Store.List(ctx, dir) // without a listing there is no suggestion
-	tried, below := 0, false
-	for _, file := range metadataFiles(append(entries, store.Entry{Name: name})) {
-		switch path := store.Join(dir, file.name); {
-		case file.name == name:
-			below = true
-		case below && tried < most:
-			if tried++; t.load(ctx, path) == nil {
-				return path
-			}
-		}
-	}
-	return ""
-}
