@@ -17,6 +17,7 @@ import (
 	"github.com/bergscope/bergscope/server"
 	"github.com/bergscope/bergscope/server/repair"
 	"github.com/bergscope/bergscope/server/sources"
+	"github.com/bergscope/bergscope/server/storage"
 	"github.com/bergscope/bergscope/web"
 )
 
@@ -57,7 +58,7 @@ time unless ` + tokenVariable + ` sets it.`,
 }
 
 func (c *serveCommand) run(ctx context.Context, args []string) (err error) {
-	if c.options.URLLife < 2*time.Second || c.options.URLLife > 7*24*time.Hour {
+	if c.options.URLLife < 2*time.Second || c.options.URLLife > storage.LongestSignature {
 		return api.Errorf(api.Invalid, "--url-lifetime must be from 2s to 168h").Try("Write it as 90s, 15m or 12h.")
 	}
 	if len(args) == 0 && c.source.Catalog == "" {

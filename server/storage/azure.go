@@ -121,7 +121,7 @@ func (c *azureContainer) signer(ctx context.Context, _ string, ttl time.Duration
 
 const (
 	azureClockSkew    = 15 * time.Minute
-	longestDelegation = longestSignature - 2*azureClockSkew
+	longestDelegation = LongestSignature - 2*azureClockSkew
 )
 
 // delegate returns a user delegation key that lasts at least until the given time.

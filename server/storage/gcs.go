@@ -177,7 +177,7 @@ func (b *gcsBucket) signer(_ context.Context, _ string, ttl time.Duration) (sign
 		Method:         http.MethodGet,
 		GoogleAccessID: b.identity.Email,
 		PrivateKey:     []byte(b.identity.PrivateKey),
-		Expires:        time.Now().Add(min(ttl, longestSignature-time.Second)),
+		Expires:        time.Now().Add(min(ttl, LongestSignature-time.Second)),
 	}
 	if b.endpoint != nil {
 		options.Hostname, options.Insecure = b.endpoint.Host, b.endpoint.Scheme == "http"

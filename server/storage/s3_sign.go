@@ -37,7 +37,7 @@ func (b *s3Bucket) signer(ctx context.Context, first string, ttl time.Duration) 
 	}
 	now := time.Now().Truncate(time.Second)
 	ends := awsExpiry(creds, b.props)
-	expires := earlier(now.Add(min(ttl, longestSignature)), ends)
+	expires := earlier(now.Add(min(ttl, LongestSignature)), ends)
 	if ttl = expires.Sub(now).Truncate(time.Second); ttl < time.Second {
 		return signer{}, api.Errorf(api.Expired, "the AWS credentials expired at %s", api.Time(ends.UnixMilli())).
 			Try("Renew them, for example with `aws sso login`.")

@@ -67,8 +67,8 @@ type Object struct {
 	whole bool
 }
 
-// longestSignature is the most that S3, GCS and Azure's delegation keys allow.
-const longestSignature = 7 * 24 * time.Hour
+// LongestSignature is the most that S3, GCS and Azure's delegation keys allow.
+const LongestSignature = 7 * 24 * time.Hour
 
 // New returns stores configured by props, which may be nil.
 func New(props Properties) *Stores {
