@@ -2,6 +2,7 @@ package ui
 
 import (
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
 )
@@ -114,8 +115,8 @@ func drawRow(table *Table, gridID string, look rowLook) Node {
 
 func drawCell(content Cell, column Column, index, letters int) Elem {
 	if content.Node == nil {
-		if runes := []rune(content.Text); len(runes) > letters && !column.Grow {
-			content.Text = string(runes[:letters]) + "…"
+		if !column.Grow && utf8.RuneCountInString(content.Text) > letters {
+			content.Text = string([]rune(content.Text)[:letters]) + "…"
 		}
 		content.Node = Text(content.Text)
 	}
