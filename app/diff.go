@@ -184,7 +184,7 @@ func (c *commitChanges) render(p *page, snapshotID, parentID string) ui.Node {
 		return ui.Section(title, waiting)
 	}
 	commit, open := end.Value.Commit, ui.LinkButton(p.diffLink(parentID, snapshotID), "Compare its rows")
-	if commit.ParentExpired && parentID != "-1" {
+	if commit.ParentExpired {
 		return ui.Section(title, ui.Span("muted", "Unknown, since its parent has expired."))
 	}
 	if rewritten := total(commit.DeletedRecords, commit.AddedDeletes); rewritten != nil && *rewritten > rowsComparedUnasked {
