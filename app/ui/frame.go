@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"runtime"
-	"runtime/metrics"
 	"time"
 
 	"github.com/maxence-charriere/go-app/v10/pkg/app"
@@ -110,20 +108,4 @@ func (d *Debut) Over(s *Screen, key any) bool {
 		s.afterPaint(func() { d.over = d.over || d.key == key })
 	}
 	return d.over
-}
-
-// collectWhenIdle collects garbage between inputs, so that the collector, which
-// stops the only thread, seldom has to run within one.
-func (s *Screen) collectWhenIdle() {
-	const idle, leastGarbage = 150 * time.Millisecond, 8 << 20
-	if s.collector != nil {
-		s.collector.Reset(idle)
-		return
-	}
-	s.collector = time.AfterFunc(idle, func() {
-		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(heap); heap[0].Value.Uint64() > heap[1].Value.Uint64()+leastGarbage {
-			runtime.GC()
-		}
-	})
 }
