@@ -16,9 +16,9 @@ type Summary []api.Property
 
 // Get returns the value of a key, or "".
 func (s Summary) Get(key string) string {
-	for i := range s { // from the end, without the copying of slices.Backward
-		if p := &s[len(s)-1-i]; p.Key == key {
-			return p.Value
+	for i := len(s) - 1; i >= 0; i-- { // slices.Backward would copy each pair
+		if s[i].Key == key {
+			return s[i].Value
 		}
 	}
 	return ""

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+	"uuid"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
-	"uuid"
 )
 
 // AppendJSON appends v as the jsonl format encodes it: longs, decimals, times

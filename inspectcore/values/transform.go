@@ -1,9 +1,10 @@
 package values
 
 import (
+	"uuid"
+
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
-	"uuid"
 
 	"github.com/bergscope/bergscope/inspectcore/api"
 )

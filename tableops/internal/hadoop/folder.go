@@ -19,10 +19,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"uuid"
 
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
-	"uuid"
 
 	"github.com/bergscope/bergscope/inspectcore/metadata"
 )

@@ -3,9 +3,9 @@ package input
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"io"
 
-	"encoding/json/jsontext"
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"

@@ -2,12 +2,12 @@ package input
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"regexp"
 	"unicode/utf8"
 
-	"encoding/json/jsontext"
 	"github.com/apache/iceberg-go"
 
 	"github.com/bergscope/bergscope/inspectcore/api"

@@ -20,11 +20,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"uuid"
 
 	"github.com/apache/iceberg-go"
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
-	"uuid"
 
 	"github.com/bergscope/bergscope/inspectcore/manifest"
 	"github.com/bergscope/bergscope/inspectcore/metadata"
